@@ -1,0 +1,60 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Terraform, its google provider and a Kubernetes API server referee the tests.
+EXPANDER_TEST_TOOLS ?= $(CURDIR)/.tools
+export EXPANDER_TEST_TOOLS
+TERRAFORM := terraform=1.15.5 terraform-provider-google=7.33.0
+KUBERNETES := kubernetes-server kubernetes-client etcd
+FUZZ_SECONDS ?= 600
+
+.PHONY: run test lint tools docs bench differential fuzz clean
+
+run: .venv/.installed
+	$(BIN)/expander create blueprints/tpu-7x.yaml -o build -w
+
+test: .venv/.installed-dev tools
+	$(BIN)/pytest -n auto
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.installed
+	$(BIN)/python -c 'from expander.render.reference import codes_page; print(codes_page(), end="")' > docs/diagnostics.md
+
+bench: .venv/.installed
+	$(BIN)/python -m tests.support.benchmark $(if $(TOOLKIT),--toolkit "$(TOOLKIT)")
+
+differential: .venv/.installed-dev tools
+	$(BIN)/python -m tests.support.differential
+
+fuzz: .venv/.installed
+	$(BIN)/python -m tests.support.fuzz $(FUZZ_SECONDS)
+
+tools:
+	@tools="$(EXPANDER_TEST_TOOLS)"; \
+	if ! command -v micromamba >/dev/null; then \
+		echo "micromamba is not installed, so the tests that need Terraform or Kubernetes will be skipped."; \
+	else \
+		set -e; \
+		[ -x "$$tools/bin/terraform" ] || micromamba create -y -q -p "$$tools" --override-channels -c conda-forge $(TERRAFORM); \
+		[ -z "$$EXPANDER_KUEUE_CRDS" ] || [ -x "$$tools/bin/kube-apiserver" ] || \
+			micromamba install -y -q -p "$$tools" --override-channels -c conda-forge $(KUBERNETES); \
+	fi
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ .venv/.installed
+
+# build/ is left alone: a deployment in it may hold state.
+clean:
+	rm -rf .venv .tools dist
