@@ -1,0 +1,420 @@
+"""Evaluates expressions as Terraform does.
+
+One rule holds throughout: an unknown input may make a result unknown, but never changes it or makes it an error.
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from expander import limits
+from expander.diagnostics import did_you_mean
+from expander.hcl import numbers, operators
+from expander.hcl import syntax as s
+from expander.hcl.conversion import ConversionError, convert, convert_all, unify
+from expander.hcl.functions import FUNCTIONS
+from expander.hcl.operators import operand
+from expander.hcl.scope import Scope
+from expander.hcl.syntax import HclError
+from expander.hcl.values import (
+    ANY,
+    BOOL,
+    NULL,
+    NUMBER,
+    OPAQUE,
+    STRING,
+    List,
+    Null,
+    Type,
+    Unknown,
+    Value,
+    check_length,
+    elements_of,
+    equal,
+    kind_of,
+    survey,
+    type_of,
+)
+
+_FORMS = ("try", "can")
+_NO_ELEMENT = Unknown("the collection is empty")
+
+
+def evaluate(node: s.Expression, scope: Scope | None = None) -> Value:
+    """Raises HclError, or LimitExceeded. The result is small enough to walk."""
+    try:
+        value = Evaluation(scope or Scope()).value(node)
+        survey(value)
+    except limits.LimitExceeded as error:
+        error.at = node.at
+        raise
+    return value
+
+
+def is_function(name: str) -> bool:
+    name = name.removeprefix("core::")
+    return name in FUNCTIONS or name in _FORMS
+
+
+def no_such_function(name: str) -> HclError:
+    return HclError(f"there is no function `{name}`", hint=did_you_mean(name, [*FUNCTIONS, *_FORMS]))
+
+
+def normalised(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+class Evaluation:
+    """The state of evaluating one expression."""
+
+    __slots__ = ("bound", "doubt", "scope", "steps_left", "template_depth")
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.bound: dict[str, Value] = {}
+        self.steps_left = limits.EXPRESSION_STEPS
+        self.template_depth = 0
+        # The last unknown met. Whatever was done with it may yet fail, which `try` and `can` must allow for.
+        self.doubt: Unknown | None = None
+
+    def value(self, node: Any) -> Value:
+        self.steps_left -= 1
+        try:
+            result = _HANDLERS[type(node)](self, node)
+        except HclError as error:
+            if error.at is None:
+                error.at = node.at
+            raise
+        if type(result) is Unknown:
+            self.doubt = result
+        return result
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise limits.LimitExceeded(f"the expression takes more than the limit of {limits.EXPRESSION_STEPS:,} steps")
+
+    def unknown_in(self, value: Value) -> Unknown | None:
+        unknown, work = survey(value)
+        self.spend(work)
+        return unknown
+
+    def _literal(self, node: s.Literal | s.Text | s.Word) -> Value:
+        value = node[1]
+        return NULL if value is None else normalised(value) if isinstance(value, str) else value
+
+    def _numeral(self, node: s.Numeral) -> Value:
+        value = numbers.parse(node.text)
+        assert value is not None
+        return value
+
+    def _inner(self, node: s.Parens | s.Embedded) -> Value:
+        return self.value(node.inner)
+
+    def _name(self, node: s.Name) -> Value:
+        return self.bound[node.name] if node.name in self.bound else self.scope.resolve(node.name, ())[0]
+
+    def _traversal(self, node: s.Traversal) -> Value:
+        source, used = node.source, 0
+        if type(source) is s.Name and source.name not in self.bound:
+            value, used = self.scope.resolve(source.name, node.steps)
+        else:
+            value = self.value(source)
+        return value if used == len(node.steps) else self._follow(value, node.steps[used:])
+
+    def _follow(self, value: Value, steps: Sequence[s.Step]) -> Value:
+        for position, step in enumerate(steps):
+            if isinstance(step, s.Splat):
+                rest = steps[position + 1 :]
+                # `.*` reaches only over dotted steps.
+                reach = next((n for n, later in enumerate(rest) if not step.full and not _is_dotted(later)), len(rest))
+                return self._follow(self._splat(value, rest[:reach]), rest[reach:])
+            try:
+                if isinstance(step, s.Attr):
+                    value = operators.attribute(value, step.name)
+                else:
+                    value = operators.index(value, self.value(step.key))
+            except HclError as error:
+                error.at = step.at if error.at is None else error.at
+                raise
+        return value
+
+    def _splat(self, value: Value, steps: Sequence[s.Step]) -> Value:
+        if isinstance(value, Unknown):
+            return value.typed(OPAQUE)
+        if isinstance(value, Null):
+            if value.type.kind in ("list", "set", "tuple"):
+                raise HclError("cannot apply a splat to a null list")
+            return ()
+        items = value if isinstance(value, tuple) else (value,)
+        self.spend(len(items))
+        results = tuple([self._follow(item, steps) for item in items])
+        if type(items) is tuple:
+            return results
+        sample = results[0] if results else self._follow(_NO_ELEMENT.typed(items.element), steps)  # type: ignore[attr-defined]
+        return List(results, type_of(sample))
+
+    def _tuple(self, node: s.TupleOf) -> Value:
+        return tuple([self.value(item) for item in node.items])
+
+    def _object(self, node: s.ObjectOf) -> Value:
+        found: dict[str, Value] = {}
+        unknown = None
+        for item in node.items:
+            name, value = operand(self.value(item.key), STRING, "a key"), self.value(item.value)
+            if isinstance(name, Unknown):
+                unknown = name
+            else:
+                found[name] = value
+        return found if unknown is None else unknown.typed(OPAQUE)
+
+    def _unary(self, node: s.Unary) -> Value:
+        wanted = BOOL if node.operator == "!" else NUMBER
+        value = operand(self.value(node.operand), wanted, f"the operand of `{node.operator}`")
+        return value if isinstance(value, Unknown) else (not value) if wanted == BOOL else numbers.negated(value)
+
+    def _binary(self, node: s.Binary) -> Value:
+        symbol = node.operator
+        if symbol in ("&&", "||"):
+            return self._logical(node, symbol == "||")
+        left, right = self.value(node.left), self.value(node.right)
+        if symbol not in ("==", "!="):
+            result = operators.numeric(symbol, left, right)
+            if type(result) is not int and type(result) is not bool:
+                self.spend(20)
+            return result
+        if isinstance(left, tuple | dict | str) and isinstance(right, tuple | dict | str):
+            self.spend(survey(left)[1] * 4)
+        same = equal(left, right)
+        return same if isinstance(same, Unknown) else same == (symbol == "==")
+
+    def _logical(self, node: s.Binary, decisive: bool) -> Value:
+        """Since Terraform 1.12, one side that decides the result excuses an error in the other."""
+        sides: list[Any] = []
+        for side in (node.left, node.right):
+            outcome = self._attempt(side)
+            if not isinstance(outcome, bool | HclError | Null):
+                outcome = operand(outcome, BOOL, f"a side of `{node.operator}`")
+            sides.append(outcome)
+        if any(side is decisive or (not decisive and isinstance(side, Null)) for side in sides):
+            return decisive
+        for side in sides:
+            if isinstance(side, Unknown):
+                return side
+        for side in sides:
+            if isinstance(side, HclError):
+                raise side
+        if any(isinstance(side, Null) for side in sides):
+            raise HclError(f"a side of `{node.operator}` is null")
+        return not decisive
+
+    def _attempt(self, node: s.Expression) -> "Value | HclError":
+        try:
+            return self.value(node)
+        except HclError as error:
+            return error
+
+    def _conditional(self, node: s.Conditional) -> Value:
+        condition = operand(self.value(node.condition), BOOL, "the condition")
+        if isinstance(condition, Unknown):
+            types = {self._type_despite_errors(branch) for branch in (node.then, node.otherwise)} - {ANY}
+            return condition.typed(types.pop() if types in ({STRING}, {NUMBER}, {BOOL}) else OPAQUE)
+        chosen = self.value(node.then if condition else node.otherwise)
+        other_node = node.otherwise if condition else node.then
+        doubt, other = self.doubt, self._attempt(other_node)
+        self.doubt = doubt
+        if type(chosen) is type(other) and type(chosen) in (str, bool, int):
+            return chosen
+        self.unknown_in(chosen)
+        if isinstance(other, HclError):
+            return self._joined(chosen, self._type_after_error(other_node), None)
+        unknown = self.unknown_in(other)
+        return self._joined(chosen, type_of(other), unknown)
+
+    def _joined(self, chosen: Value, other: Type, unknown: Unknown | None) -> Value:
+        """The chosen branch in the type that it shares with the other, which holds `unknown`."""
+        own = type_of(chosen)
+        if other in (own, ANY):
+            return chosen
+        shared = other if own == ANY else unify([own, other])
+        if shared is None:
+            raise HclError(f"the two results have different types: {own} and {other}")
+        if unknown is not None:
+            self.doubt = unknown
+            if own in (NUMBER, BOOL):
+                return unknown.typed(OPAQUE)
+        return convert_all([chosen, *([] if unknown is None else [unknown.typed(shared)])], shared)[0]
+
+    def _type_despite_errors(self, node: s.Expression) -> Type:
+        outcome = self._attempt(node)
+        if isinstance(outcome, HclError):
+            return self._type_after_error(node)
+        self.unknown_in(outcome)
+        return type_of(outcome)
+
+    def _type_after_error(self, node: s.Expression) -> Type:
+        """Terraform drops the error of a branch not taken, but still uses what its form says of its type."""
+        match node := s.unwrapped(node):
+            case s.Template():
+                return STRING
+            case s.Binary(_, symbol):
+                return operators.result_type(symbol)
+            case s.Unary(_, symbol):
+                return BOOL if symbol == "!" else NUMBER
+            case s.Conditional(_, _, then, otherwise):
+                return unify([self._type_despite_errors(then), self._type_despite_errors(otherwise)]) or ANY
+            case s.TupleOf(_, items):
+                return Type("tuple", tuple(map(self._type_despite_errors, items)))
+            case s.ObjectOf(_, items) if all(s.key_name(item.key) for item in items):
+                members = {s.key_name(key) or "": self._type_despite_errors(value) for key, value, _ in items}
+                return Type("object", tuple(members[name] for name in sorted(members)), tuple(sorted(members)))
+        return ANY
+
+    def _iterate(self, collection: Value, names: tuple[str, ...]) -> Iterator[None]:
+        """Bind the names to each element in turn. The caller restores `bound`."""
+        if not isinstance(collection, tuple | dict):
+            raise HclError(f"cannot iterate over {kind_of(collection)}")
+        bound = self.bound = dict(self.bound)
+        for key, item in elements_of(collection):
+            self.spend(1)
+            bound[names[0]], bound[names[-1]] = key, item
+            yield
+
+    def _for(self, node: s.For) -> Value:
+        collection, outer = self.value(node.collection), self.bound
+        if isinstance(collection, Unknown):
+            return collection.typed(OPAQUE)
+        pairs: list[tuple[Any, Value]] = []
+        unknown: Unknown | None = None
+        try:
+            if node.condition and collection in ((), {}):
+                # Terraform tries the condition once even when there is nothing to filter.
+                self.bound = outer | dict.fromkeys(node.names, _NO_ELEMENT)
+                doubt, _ = self.doubt, operand(self.value(node.condition), BOOL, "the condition")
+                self.doubt = doubt
+            for _ in self._iterate(collection, node.names):
+                keep = True if node.condition is None else operand(self.value(node.condition), BOOL, "the condition")
+                key = operand(self.value(node.key), STRING, "the key") if keep is True and node.key else None
+                if isinstance(keep, Unknown) or isinstance(key, Unknown):
+                    unknown = keep if isinstance(keep, Unknown) else key
+                elif keep:
+                    pairs.append((key, self.value(node.value)))
+        finally:
+            self.bound = outer
+        if unknown is not None:
+            return unknown.typed(OPAQUE)
+        return _gathered(pairs, node.grouped) if node.key else tuple([value for _, value in pairs])
+
+    def _template(self, node: s.Template) -> Value:
+        return self.value(node.parts[0]) if s.is_passthrough(node) else self._text(node.parts)
+
+    def _text(self, parts: Sequence[s.Expression]) -> str | Unknown:
+        return self._concatenated([operand(self.value(part), STRING, "an interpolated value") for part in parts])
+
+    def _concatenated(self, pieces: list[Any]) -> str | Unknown:
+        unknown = [piece for piece in pieces if isinstance(piece, Unknown)]
+        if unknown:
+            return next((piece for piece in unknown if piece.cause == "fault"), unknown[0])
+        length = sum(map(len, pieces))
+        check_length(length)
+        self.spend(length >> 6)
+        return normalised("".join(pieces))
+
+    def _template_if(self, node: s.TemplateIf) -> Value:
+        condition = operand(self.value(node.condition), BOOL, "the condition")
+        if isinstance(condition, Unknown):
+            return condition.typed(STRING)
+        return self._text(node.then if condition else node.otherwise)
+
+    def _template_for(self, node: s.TemplateFor) -> Value:
+        collection, outer = self.value(node.collection), self.bound
+        if isinstance(collection, Unknown):
+            return collection.typed(STRING)
+        try:
+            return self._concatenated([self._text(node.body) for _ in self._iterate(collection, node.names)])
+        finally:
+            self.bound = outer
+
+    def _call(self, node: s.Call) -> Value:
+        name = node.name.removeprefix("core::")
+        if name in _FORMS:
+            return self._try(node) if name == "try" else self._can(node)
+        function = FUNCTIONS.get(name)
+        other = None if function else self.scope.other_function(name)
+        if not function and not other:
+            raise no_such_function(node.name)
+        arguments = [self.value(argument) for argument in node.arguments]
+        if node.spread:
+            last = arguments.pop()
+            if isinstance(last, Unknown):
+                return last.typed(OPAQUE)
+            if not isinstance(last, tuple):
+                raise HclError(f"`...` spreads a list, not {kind_of(last)}")
+            arguments += last
+        self.spend(4 + len(arguments))
+        try:
+            return function.call(arguments, self) if function else other(arguments)  # type: ignore[misc]
+        except ConversionError as error:
+            raise HclError(f"{name}(): {error.message}") from None
+
+    def _sure(self, node: s.Expression) -> "Value | HclError":
+        """The outcome of an argument of `try` or `can`: unknown wherever a failure cannot be ruled out."""
+        outer, self.doubt = self.doubt, None
+        outcome = self._attempt(node)
+        doubt, self.doubt = self.doubt, outer
+        if isinstance(outcome, HclError):
+            self.spend(10)
+            return outcome
+        unknown = self.unknown_in(outcome) if doubt is None else doubt
+        return outcome if unknown is None else unknown.typed(OPAQUE)
+
+    def _try(self, node: s.Call) -> Value:
+        if node.spread:
+            return Unknown("`try` with `...` is not modelled")
+        failure = HclError("try() needs an argument")
+        for argument in node.arguments:
+            if not isinstance(outcome := self._sure(argument), HclError):
+                return outcome
+            failure = HclError(f"every argument of try() failed; the last: {outcome.message}", outcome.at)
+        raise failure
+
+    def _can(self, node: s.Call) -> Value:
+        if len(node.arguments) != 1:
+            raise HclError("can() takes one argument")
+        outcome = self._sure(node.arguments[0])
+        return convert(outcome, BOOL) if isinstance(outcome, Unknown) else not isinstance(outcome, HclError)
+
+
+def _is_dotted(step: s.Step) -> bool:
+    return isinstance(step, s.Attr) or (isinstance(step, s.Index) and step.dotted)
+
+
+def _gathered(pairs: list[tuple[str, Value]], grouped: bool) -> Value:
+    groups: dict[str, list[Value]] = {}
+    for key, value in pairs:
+        if key in groups and not grouped:
+            raise HclError(f"two elements give the key `{key}`", hint="Put `...` after the value to group them.")
+        groups.setdefault(key, []).append(value)
+    return {key: tuple(group) if grouped else group[0] for key, group in groups.items()}
+
+
+_HANDLERS: dict[type, Callable[[Evaluation, Any], Value]] = {
+    s.Literal: Evaluation._literal,
+    s.Text: Evaluation._literal,
+    s.Word: Evaluation._literal,
+    s.Numeral: Evaluation._numeral,
+    s.Name: Evaluation._name,
+    s.Traversal: Evaluation._traversal,
+    s.TupleOf: Evaluation._tuple,
+    s.ObjectOf: Evaluation._object,
+    s.Call: Evaluation._call,
+    s.Unary: Evaluation._unary,
+    s.Binary: Evaluation._binary,
+    s.Conditional: Evaluation._conditional,
+    s.For: Evaluation._for,
+    s.Template: Evaluation._template,
+    s.TemplateIf: Evaluation._template_if,
+    s.TemplateFor: Evaluation._template_for,
+    s.Parens: Evaluation._inner,
+    s.Embedded: Evaluation._inner,
+}

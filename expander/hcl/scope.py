@@ -1,0 +1,29 @@
+"""What an expression may ask of the world around it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from expander.diagnostics import did_you_mean
+from expander.hcl.syntax import HclError, Step
+from expander.hcl.values import Unknown, Value
+
+
+class Scope:
+    """Fixed names and no files. Subclasses give more."""
+
+    def __init__(self, names: Mapping[str, Value] | None = None) -> None:
+        self.names = names or {}
+
+    def resolve(self, root: str, steps: Sequence[Step]) -> tuple[Value, int]:
+        """The value of a free name, and how many of the steps after it went into finding that value."""
+        if root not in self.names:
+            raise HclError(f"`{root}` is not defined here", hint=did_you_mean(root, self.names))
+        return self.names[root], 0
+
+    def locate(self, path: str) -> Path | Unknown:
+        """Where a path given to a file function lies on this machine, if it may be read."""
+        return Unknown("files are not read here")
+
+    def other_function(self, name: str) -> Callable[[list[Value]], Value] | None:
+        """A function that is not Terraform's own; None makes the call an error."""
+        return None

@@ -1,0 +1,300 @@
+"""Values and their types.
+
+A string, bool or number is the Python one. A plain tuple or dict is HCL's tuple or object; `List`, `Set` and `Map`
+add an element type. Null and unknown carry a type too, since it steers conversions. Unknowns nest.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from expander import limits
+from expander.hcl import numbers
+
+
+class Type(NamedTuple):
+    """`parts` holds a collection's element type, or a tuple's or object's members; `names` an object's, sorted."""
+
+    kind: str
+    parts: "tuple[Type, ...]" = ()
+    names: tuple[str, ...] = ()
+    # Only in a constraint: each optional attribute with its default.
+    optional: "tuple[tuple[str, Value], ...]" = ()
+
+    def __str__(self) -> str:
+        if self.kind in COLLECTION_KINDS and self.parts[0] not in (ANY, OPAQUE):
+            return f"{self.kind} of {self.parts[0]}"
+        return self.kind
+
+
+STRING, NUMBER, BOOL = Type("string"), Type("number"), Type("bool")
+ANY = Type("any")
+# The type of an unknown that could turn out to be anything. Unlike ANY, it never gives way to another type.
+OPAQUE = Type("unknown")
+COLLECTION_KINDS = ("list", "set", "map")
+
+
+def list_of(element: Type) -> Type:
+    return Type("list", (element,))
+
+
+def set_of(element: Type) -> Type:
+    return Type("set", (element,))
+
+
+def map_of(element: Type) -> Type:
+    return Type("map", (element,))
+
+
+class Null:
+    __slots__ = ("type",)
+
+    def __init__(self, type: Type = ANY) -> None:
+        self.type = type
+
+    def __repr__(self) -> str:
+        return f"Null({self.type!r})"
+
+
+NULL = Null()
+
+
+class Unknown:
+    """A value that cannot be known offline, and why. It has no truth value.
+
+    `cause` is "apply" for what only Terraform can know, "unset" for a blank variable, and "fault" for a value whose
+    failure is already reported.
+    """
+
+    __slots__ = ("cause", "reason", "type")
+
+    def __init__(self, reason: str, cause: str = "apply", type: Type = OPAQUE) -> None:
+        self.reason, self.cause, self.type = reason, cause, type
+
+    def typed(self, type: Type) -> "Unknown":
+        return self if type == self.type else Unknown(self.reason, self.cause, type)
+
+    def __bool__(self) -> bool:
+        raise TypeError("an unknown value is neither true nor false")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unknown) and (self.reason, self.cause) == (other.reason, other.cause)
+
+    def __hash__(self) -> int:
+        return hash(self.reason)
+
+    def __repr__(self) -> str:
+        return f"Unknown({self.reason!r}, {self.cause!r}{'' if self.type == OPAQUE else f', {self.type!r}'})"
+
+
+FAILED = Unknown("it rests on a value that has an error", "fault")
+
+
+class _Typed(tuple["Value", ...]):
+    element: Type
+
+    def __new__(cls, items: Iterable["Value"], element: Type) -> Self:
+        made = super().__new__(cls, items)
+        made.element = element
+        return made
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({tuple(self)!r}, {'' if self else self.element!r})"
+
+
+class List(_Typed):
+    pass
+
+
+class Set(_Typed):
+    """Wholly known, distinct and in Terraform's order: build one with `make_set`."""
+
+
+class Map(dict[str, "Value"]):
+    def __init__(self, items: "Iterable[tuple[str, Value]] | Mapping[str, Value]", element: Type) -> None:
+        super().__init__(items)
+        self.element = element
+
+    def __repr__(self) -> str:
+        return f"Map({dict(self)!r}, {'' if self else self.element!r})"
+
+
+Value: TypeAlias = "str | bool | int | Fraction | Null | Unknown | tuple[Value, ...] | dict[str, Value]"
+_PRIMITIVES = {str: STRING, bool: BOOL, **dict.fromkeys(numbers.NUMBER_TYPES, NUMBER)}
+
+
+def strings(items: Iterable[str]) -> List:
+    return List(items, STRING)
+
+
+def is_number(value: object) -> bool:
+    return type(value) in numbers.NUMBER_TYPES
+
+
+def type_of(value: Value) -> Type:
+    if primitive := _PRIMITIVES.get(type(value)):
+        return primitive
+    if isinstance(value, Null | Unknown):
+        return value.type
+    if isinstance(value, List | Set | Map):
+        return Type(type(value).__name__.lower(), (value.element,))
+    if isinstance(value, dict):
+        names = tuple(sorted(value))
+        return Type("object", tuple([type_of(value[name]) for name in names]), names)
+    assert isinstance(value, tuple)
+    return Type("tuple", tuple([type_of(item) for item in value]))
+
+
+def kind_of(value: Value) -> str:
+    """What to call a value in a message: "a string", "an object", "null"."""
+    if isinstance(value, Null):
+        return "null"
+    kind = "object" if type(value) is dict else "tuple" if type(value) is tuple else type_of(value).kind
+    return f"an {kind}" if kind[0] in "aou" else f"a {kind}"
+
+
+def mentions(outer: Type, inner: Type) -> bool:
+    return outer == inner or any(mentions(part, inner) for part in outer.parts)
+
+
+def survey(value: Value) -> tuple[Unknown | None, int]:
+    """An unknown inside the value, if any, and the work of walking it.
+
+    Values share their parts, so a small one can stand for a huge one. Call this before any walk that recurses.
+    """
+    if type(value) is str:
+        return None, len(value) >> 6
+    if type(value) in _PRIMITIVES:
+        return None, 0
+    unknown: Unknown | None = None
+    level: list[Any] = [value]
+    elements = characters = 0
+    for _ in range(limits.VALUE_DEPTH):
+        below: list[Any] = []
+        for item in level:
+            if type(item) is str:
+                characters += len(item)
+            elif isinstance(item, tuple | dict):
+                elements += len(item)
+                if elements > limits.VALUE_ELEMENTS:
+                    raise too_many_elements()
+                if isinstance(item, dict):
+                    characters += sum(map(len, item))
+                below += item.values() if isinstance(item, dict) else item
+            elif type(item) is Unknown and (unknown is None or item.cause == "fault"):
+                unknown = item
+        if not below:
+            check_length(characters)
+            return unknown, (elements >> 1) + (characters >> 6)
+        level = below
+    raise limits.LimitExceeded(f"a value is nested deeper than the limit of {limits.VALUE_DEPTH} levels")
+
+
+def unknown_in(value: Value) -> Unknown | None:
+    return survey(value)[0]
+
+
+def too_many_elements() -> limits.LimitExceeded:
+    return limits.LimitExceeded(f"a value is past the limit of {limits.VALUE_ELEMENTS:,} elements")
+
+
+def check_length(characters: int) -> None:
+    if characters > limits.TEXT_LENGTH:
+        raise limits.LimitExceeded(f"a value's text is past the limit of {limits.TEXT_LENGTH >> 20} MiB")
+
+
+def equal(left: Value, right: Value) -> bool | Unknown:
+    """HCL's `==`: no conversion, so a tuple never equals a list."""
+    if type(left) is str and type(right) is str:
+        return left == right
+    for side in (left, right):
+        if isinstance(side, Unknown):
+            return side.typed(BOOL)
+    if isinstance(left, Null) or isinstance(right, Null):
+        return isinstance(left, Null) and isinstance(right, Null)
+    for side in (left, right):
+        if (unknown := unknown_in(side)) is not None:
+            differ = type(left) is not type(right) or len(left) != len(right)  # type: ignore[arg-type]
+            return False if differ else unknown.typed(BOOL)
+    if identity(left) != identity(right):
+        return False
+    types = type_of(left), type_of(right)
+    if any(mentions(one, OPAQUE) for one in types):
+        return Unknown("the type of a value is known only after apply", type=BOOL)
+    return types[0] == types[1]
+
+
+def identity(value: Value) -> str:
+    """Equal for equal values of one type. Terraform orders sets of collections by this text."""
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bool):
+        return "T" if value else "F"
+    if isinstance(value, Null | Unknown):
+        return "~" if isinstance(value, Null) else "?"
+    if isinstance(value, dict):
+        return "{" + "".join([f"{identity(name)}:{identity(value[name])};" for name in sorted(value)]) + "}"
+    if isinstance(value, tuple):
+        opening, closing = "<>" if type(value) is tuple else "[]"
+        return opening + "".join([identity(item) + ";" for item in value]) + closing
+    return numbers.to_text(value) if value else "0"
+
+
+def make_set(items: Iterable[Value], element: Type) -> Set | Unknown:
+    """An unknown element may equal any other, so it leaves the whole set unknown."""
+    listed = tuple(items)
+    if (unknown := unknown_in(listed)) is not None:
+        return unknown.typed(set_of(element))
+    distinct: dict[str, Any] = {identity(item): item for item in reversed(listed)}
+    null = [distinct.pop("~")] if "~" in distinct else []
+    is_primitive = element in (STRING, NUMBER, BOOL)
+    return Set((sorted(distinct.values()) if is_primitive else [distinct[k] for k in sorted(distinct)]) + null, element)
+
+
+def elements_of(collection: "tuple[Value, ...] | dict[str, Value]") -> Iterable[tuple[Value, Value]]:
+    """The keys and values that `for` visits, in its order."""
+    if isinstance(collection, dict):
+        return [(name, collection[name]) for name in sorted(collection)]
+    return [(item, item) for item in collection] if isinstance(collection, Set) else enumerate(collection)
+
+
+def untyped(value: Value) -> Value:
+    """The value as it comes back after being written as HCL: tuples, objects and untyped nulls."""
+    if isinstance(value, dict):
+        return {name: untyped(item) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple([untyped(item) for item in value])
+    if isinstance(value, Unknown) and value.type.parts:
+        return value.typed(OPAQUE)
+    return NULL if isinstance(value, Null) else value
+
+
+def leaves(value: Value, path: tuple[str | int, ...] = ()) -> Iterable[tuple[tuple[str | int, ...], Value]]:
+    """Each value that is not a collection, with the way to it."""
+    if isinstance(value, dict | tuple):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, (*path, step))
+    else:
+        yield path, value
+
+
+def from_data(data: Any) -> Value:
+    if isinstance(data, dict):
+        return {str(name): from_data(item) for name, item in data.items()}
+    if isinstance(data, list | tuple):
+        return tuple([from_data(item) for item in data])
+    if isinstance(data, float):
+        return numbers.from_float(data)
+    return NULL if data is None else data
+
+
+def to_data(value: Value) -> Any:
+    """Plain Python data. An unknown stays in place, and a fraction becomes the nearest float."""
+    if isinstance(value, dict):
+        return {name: to_data(value[name]) for name in sorted(value)}
+    if isinstance(value, tuple):
+        return [to_data(item) for item in value]
+    if isinstance(value, Fraction):
+        return float(value)
+    return None if isinstance(value, Null) else 0 if value is numbers.NEGATIVE_ZERO else value
