@@ -1,0 +1,1 @@
+"""What is known of accelerators: the catalogue, and the arithmetic and shapes of slices."""

@@ -1,0 +1,1 @@
+"""The blueprint as it was written: its model, and how YAML and overrides become that."""

@@ -1,0 +1,233 @@
+"""Turns YAML into a `Blueprint`, and lays overrides over it."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from expander import codes, yamltree
+from expander.blueprint import model
+from expander.blueprint.fields import Reader
+from expander.blueprint.model import LEVELS, Backend, Blueprint, Entry, Named
+from expander.diagnostics import Collector, Fault, Level, Source, Span
+from expander.hcl import syntax as s
+from expander.yamltree import Node
+
+TOP_KEYS = (
+    *("blueprint_name", "vars", "deployment_groups", "terraform_backend_defaults", "terraform_providers"),
+    *("toolkit_modules_url", "toolkit_modules_version", "validators", "validation_level", "ghpc_version"),
+    "resource_names",
+)
+GROUP_KEYS = ("group", "modules", "terraform_backend", "terraform_providers")
+MODULE_KEYS = (
+    *("id", "source", "kind", "use", "settings", "outputs", "requires", "resource_names"),
+    *("required_apis", "wrapsettingswith"),
+)
+KINDS = ("terraform", "packer")
+GROUP_NAME = re.compile(r"\w(?:[\w-]*\w)?", re.ASCII)
+
+
+class Unusable(Exception):
+    """The faults already reported leave nothing more to check."""
+
+
+def load(source: Source, collector: Collector) -> Blueprint:
+    reader = Reader(source, collector)
+    root = _root(reader, "a blueprint")
+    fields = reader.fields(root, "a blueprint", TOP_KEYS, ("blueprint_name", "deployment_groups"))
+    variables = reader.entries(fields.get("vars"), "`vars`")
+    groups = [_group(reader, node) for node in reader.items(fields.get("deployment_groups"), "`deployment_groups`")]
+    url, version = (reader.text(fields.get(key), f"`{key}`") for key in TOP_KEYS[5:7])
+    if bool(url) != bool(version):
+        message = "`toolkit_modules_url` and `toolkit_modules_version` must be given together"
+        reader.report(codes.MISSING_KEY, message, reader.span(fields[TOP_KEYS[5] if url else TOP_KEYS[6]]))
+    blueprint = Blueprint(
+        source=source,
+        name=reader.named(fields.get("blueprint_name"), "`blueprint_name`") or Named("unnamed", reader.span(root)),
+        variables=variables,
+        groups=_distinct(reader, groups),
+        backend=_backend(reader, fields.get("terraform_backend_defaults")),
+        providers=_providers(reader, fields.get("terraform_providers")),
+        toolkit_url=url if version else "",
+        toolkit_version=version,
+        validators=tuple(_validator(reader, node) for node in reader.items(fields.get("validators"), "`validators`")),
+        level=_level(reader, fields.get("validation_level")),
+        resource_names=_resource_names(reader, fields.get("resource_names")),
+        intact=not reader.faults,
+    )
+    # `vars` may be left to the overrides, but one that is there and cannot be read would make every use an error.
+    if not blueprint.groups or not isinstance(fields.get("vars", root), yamltree.Mapping):
+        raise Unusable
+    return blueprint
+
+
+def overridden(
+    blueprint: Blueprint,
+    collector: Collector,
+    *,
+    deployment_file: Source | None = None,
+    variables: Source | None = None,
+    backend_config: Mapping[str, str] | None = None,
+    skipped_validators: Collection[str] = (),
+) -> Blueprint:
+    """Weakest first: the blueprint, the deployment file, then `variables` and `backend_config`."""
+    merged, backend = dict(blueprint.variables), blueprint.backend
+    if deployment_file:
+        reader = Reader(deployment_file, collector)
+        what = "a deployment file"
+        fields = reader.fields(_root(reader, what), what, ("vars", "terraform_backend_defaults"))
+        merged |= reader.entries(fields.get("vars"), "`vars`")
+        backend = _backend(reader, fields.get("terraform_backend_defaults")) or backend
+    if variables:
+        merged |= Reader(variables, collector).entries(yamltree.parse(variables), "the variables given")
+    if backend_config:
+        backend = _backend_from_flags(backend_config, collector)
+    validators = [one._replace(skip=one.skip or one.name in skipped_validators) for one in blueprint.validators]
+    flag = Span(Source("<skip-validators>", "", is_file=False))
+    listed = {one.name for one in validators}
+    validators += [model.Validator(name, flag, {}, True) for name in sorted(set(skipped_validators) - listed)]
+    return blueprint._replace(variables=merged, backend=backend, validators=tuple(validators))
+
+
+def _root(reader: Reader, what: str) -> yamltree.Mapping:
+    root = yamltree.parse(reader.source, reader.collector)
+    if root is None:
+        raise Fault(codes.MISSING_KEY, "the file is empty", Span(reader.source), f"Write {what} in it.")
+    if not isinstance(root, yamltree.Mapping):
+        reader.misfit(root, what, "a mapping")
+        raise Unusable
+    return root
+
+
+def _group(reader: Reader, node: Node) -> model.Group:
+    fields = reader.fields(node, "a group", GROUP_KEYS, ("group", "modules"))
+    name = reader.named(fields.get("group"), "a group's name")
+    if name and (not GROUP_NAME.fullmatch(name.name) or name.name == "_modules"):
+        hint = "Use letters, digits, `_` and inner hyphens; `_modules` and `.ghpc` are taken."
+        reader.report(codes.INVALID_NAME, f"`{name.name}` is not a valid group name", name.span, hint)
+    modules = [module for item in reader.items(fields.get("modules"), "`modules`") if (module := _module(reader, item))]
+    backend = _backend(reader, fields.get("terraform_backend"))
+    providers = _providers(reader, fields.get("terraform_providers"))
+    group = model.Group(*(name or ("", reader.span(node))), tuple(modules), backend, providers)
+    if group.is_packer and len(modules) > 1:
+        reader.report(codes.INVALID_GROUP, f"the Packer module of group `{group.name}` is not alone in it", group.span)
+    return group
+
+
+def _module(reader: Reader, node: Node) -> model.Module | None:
+    before = reader.faults
+    fields = reader.fields(node, "a module", MODULE_KEYS, ("id", "source"))
+    name = reader.named(fields.get("id"), "a module's id")
+    if name and reader.is_identifier(name, "module id") and name.name == "vars":
+        reader.report(codes.INVALID_NAME, "`vars` cannot be a module's id", name.span)
+    kind = reader.text(fields.get("kind"), "`kind`") or "terraform"
+    if kind not in KINDS:
+        reader.report(codes.WRONG_SHAPE, "`kind` must be terraform or packer", reader.span(fields["kind"]))
+    source = reader.named(fields.get("source"), "`source`")
+    use = tuple(found for item in reader.items(fields.get("use"), "`use`") if (found := reader.named(item, "a use")))
+    settings = reader.entries(fields.get("settings"), "`settings`")
+    is_sound = reader.faults == before
+    outputs = [one for item in reader.items(fields.get("outputs"), "`outputs`") if (one := _output(reader, item))]
+    extensions = _requirement(reader, fields.get("requires")), _resource_names(reader, fields.get("resource_names"))
+    return name and model.Module(*name, source if is_sound else None, kind, use, settings, tuple(outputs), *extensions)
+
+
+def _output(reader: Reader, node: Node) -> model.Output | None:
+    if isinstance(node, yamltree.Scalar):
+        return model.Output(node.text, reader.span(node))
+    fields = reader.fields(node, "an output", ("name", "description", "sensitive"), ("name",))
+    name = reader.named(fields.get("name"), "an output's name")
+    details = (
+        reader.text(fields.get("description"), "`description`"),
+        reader.flag(fields.get("sensitive"), "`sensitive`"),
+    )
+    return name and model.Output(*name, *details)
+
+
+def _requirement(reader: Reader, node: Node | None) -> model.Requirement | None:
+    if node is None:
+        return None
+    fields = reader.fields(node, "`requires`", ("gpu", "tpu", "vendor", "min_count"))
+    count = yamltree.to_data(fields["min_count"]) if "min_count" in fields else None
+    if count is not None and (type(count) is not int or count < 1):
+        reader.report(codes.WRONG_SHAPE, "`min_count` must be a whole number above 0", reader.span(fields["min_count"]))
+        count = None
+    kinds = reader.flag(fields.get("gpu"), "`gpu`"), reader.flag(fields.get("tpu"), "`tpu`")
+    return model.Requirement(reader.span(node), *kinds, reader.text(fields.get("vendor"), "`vendor`") or None, count)
+
+
+def _resource_names(reader: Reader, node: Node | None) -> model.ResourceNames:
+    pairs = reader.pairs(node, "`resource_names`")
+    return {key.text: name for key, value in pairs if (name := reader.named(value, "a resource name"))}
+
+
+def _backend(reader: Reader, node: Node | None) -> Backend | None:
+    fields = {} if node is None else reader.fields(node, "a backend", ("type", "configuration"))
+    kind = reader.named(fields.get("type"), "a backend's type")
+    configuration = reader.entries(fields.get("configuration"), "a backend's configuration")
+    if kind and kind.name:
+        return Backend(kind.name, configuration, kind.span) if reader.is_identifier(kind, "backend type") else None
+    if node and configuration:
+        reader.report(codes.MISSING_KEY, "a backend needs `type`", reader.span(node), "Add `type: gcs`, for example.")
+    return None
+
+
+def _backend_from_flags(given: Mapping[str, str], collector: Collector) -> Backend:
+    source = Source("<backend-config>", "", is_file=False)
+    span, kind = Span(source), given.get("type", "gcs")
+    for name in (kind, *given):
+        Reader(source, collector).is_identifier(Named(name, span), "name in a backend")
+    entries = {name: Entry(s.Literal(0, str(value)), span, span) for name, value in given.items() if name != "type"}
+    return Backend(kind, entries, span)
+
+
+def _providers(reader: Reader, node: Node | None) -> dict[str, model.Provider] | None:
+    if node is None:
+        return None
+    found = {}
+    for key, value in reader.pairs(node, "`terraform_providers`"):
+        reader.is_identifier(Named(key.text, reader.span(key)), "provider name")
+        fields = reader.fields(value, "a provider", ("source", "version", "configuration"), ("source", "version"))
+        source, version = (reader.text(fields.get(name), f"`{name}`") for name in ("source", "version"))
+        found[key.text] = model.Provider(
+            source, version, reader.entries(fields.get("configuration"), "`configuration`")
+        )
+    return found
+
+
+def _validator(reader: Reader, node: Node) -> model.Validator:
+    fields = reader.fields(node, "a validator", ("validator", "inputs", "skip"), ("validator",))
+    name = reader.named(fields.get("validator"), "a validator's name")
+    inputs, skip = reader.entries(fields.get("inputs"), "`inputs`"), reader.flag(fields.get("skip"), "`skip`")
+    return model.Validator(*(name or ("", reader.span(node))), inputs, skip or not name)
+
+
+def _level(reader: Reader, node: Node | None) -> Level:
+    text = reader.text(node, "`validation_level`").upper() or "0"
+    for number, level in enumerate(LEVELS):
+        if text in (level, str(number)):
+            return level
+    assert node is not None
+    reader.report(
+        codes.WRONG_SHAPE, "`validation_level` must be 0 (ERROR), 1 (WARNING) or 2 (IGNORE)", reader.span(node)
+    )
+    return "ERROR"
+
+
+def _distinct(reader: Reader, groups: list[model.Group]) -> tuple[model.Group, ...]:
+    """Report repeated names, and keep only the first module of each id."""
+    seen: dict[tuple[str, str], Span] = {}
+
+    def is_first(what: str, name: str, span: Span) -> bool:
+        if name and (what, name) in seen:
+            reader.faults += 1
+            first = [(seen[what, name], "first used here")]
+            reader.collector.add(Fault(codes.DUPLICATE_NAME, f"the {what} `{name}` is used twice", span, related=first))
+            return False
+        seen[what, name] = span
+        return True
+
+    for group in groups:
+        is_first("group name", group.name, group.span)
+    return tuple(
+        group._replace(modules=tuple(one for one in group.modules if is_first("module id", one.id, one.span)))
+        for group in groups
+    )

@@ -1,0 +1,123 @@
+"""What a blueprint says, with the place of everything. Expressions use Terraform's names: `var.x`, `module.a.b`."""
+
+from typing import NamedTuple
+
+from expander.diagnostics import Level, Source, Span
+from expander.hcl import syntax as s
+
+# Stands in for an expression whose fault is already reported. No valid HCL can spell it.
+BROKEN = "(broken)"
+LEVELS: tuple[Level, ...] = ("ERROR", "WARNING", "IGNORE")
+
+
+class Named(NamedTuple):
+    name: str
+    span: Span
+
+
+class Entry(NamedTuple):
+    """A variable or setting. `span` is its key and `extent` its value; the expression's offsets are in their source."""
+
+    expression: s.Expression
+    span: Span
+    extent: Span
+
+    def place(self, at: int | None) -> Span:
+        return self.span if at is None else Span(self.span.source, at)
+
+    def place_of(self, path: tuple[str | int, ...]) -> Span:
+        """The deepest key or element along `path` that is written out here."""
+        node, at = self.expression, None
+        for step in path:
+            if isinstance(node, s.ObjectOf) and (found := [i for i in node.items if s.key_name(i.key) == step]):
+                node, at = found[0].value, found[0].key.at
+            elif isinstance(node, s.TupleOf) and isinstance(step, int) and step < len(node.items):
+                node = node.items[step]
+                at = node.at
+            else:
+                break
+        return self.place(at)
+
+
+Entries = dict[str, Entry]
+
+
+class Output(NamedTuple):
+    name: str
+    span: Span
+    description: str = ""
+    sensitive: bool = False
+
+
+class Requirement(NamedTuple):
+    span: Span
+    gpu: bool = False
+    tpu: bool = False
+    vendor: str | None = None
+    min_count: int | None = None
+
+
+# Each vendor as typed, with the resource name configured for it.
+ResourceNames = dict[str, Named]
+
+
+class Module(NamedTuple):
+    """`source` is None where the module's entry is too faulty to look into."""
+
+    id: str
+    span: Span
+    source: Named | None
+    kind: str
+    use: tuple[Named, ...]
+    settings: Entries
+    outputs: tuple[Output, ...]
+    requires: Requirement | None
+    resource_names: ResourceNames
+
+
+class Backend(NamedTuple):
+    type: str
+    configuration: Entries
+    span: Span
+
+
+class Provider(NamedTuple):
+    source: str
+    version: str
+    configuration: Entries
+
+
+class Group(NamedTuple):
+    name: str
+    span: Span
+    modules: tuple[Module, ...]
+    backend: Backend | None
+    providers: dict[str, Provider] | None
+
+    @property
+    def is_packer(self) -> bool:
+        return any(module.kind == "packer" for module in self.modules)
+
+
+class Validator(NamedTuple):
+    name: str
+    span: Span
+    inputs: Entries
+    skip: bool
+
+
+class Blueprint(NamedTuple):
+    """`intact` is false where a faulty part had to be left out, so that what seems unused may not be."""
+
+    source: Source
+    name: Named
+    variables: Entries
+    groups: tuple[Group, ...]
+    backend: Backend | None
+    providers: dict[str, Provider] | None
+    toolkit_url: str
+    toolkit_version: str
+    validators: tuple[Validator, ...]
+    level: Level
+    resource_names: ResourceNames
+    intact: bool

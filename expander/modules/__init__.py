@@ -1,0 +1,1 @@
+"""Terraform and Packer modules: where they are, and what they declare."""
