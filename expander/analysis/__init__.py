@@ -1,0 +1,1 @@
+"""Evaluates a wired blueprint, derives settings, and runs every check."""

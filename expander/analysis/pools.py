@@ -1,0 +1,174 @@
+"""Reads a module's hardware from its resolved inputs. Modules are known by their inputs' names, never their own."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from expander.accelerators.catalog import Accelerator, Catalog
+from expander.analysis.instance import Instance
+from expander.diagnostics import Span
+from expander.graph.values import Node, ValueGraph
+from expander.graph.wiring import WiredModule, Wiring
+from expander.hcl.conversion import ConversionError, Path, convert
+from expander.hcl.values import BOOL, NULL, NUMBER, STRING, Null, Type, Unknown, Value, leaves
+
+COUNT, MACHINE, FLEX_START, POLICY = "static_node_count", "machine_type", "enable_flex_start", "workload_policy"
+OTHER_SIZES = (
+    *("autoscaling_total_min_nodes", "autoscaling_total_max_nodes"),
+    *("autoscaling_min_node_count", "autoscaling_max_node_count", "initial_node_count"),
+)
+_POLICY_PATHS = ((POLICY, "accelerator_topology"), (POLICY, "tpu_topology"))
+_OWN_PATHS = (("tpu_topology",), ("placement_policy", "tpu_topology"), *_POLICY_PATHS)
+
+
+@dataclass(frozen=True)
+class NodeCount:
+    """A derived `static_node_count` and its arithmetic. It counts the nodes of one slice."""
+
+    module: str
+    machine_type: str
+    topology: str
+    chips: int
+    chips_per_vm: int
+    nodes: int
+
+    @property
+    def arithmetic(self) -> str:
+        return f"{self.topology} = {self.chips} chips / {self.chips_per_vm} per {self.machine_type}"
+
+    def __str__(self) -> str:
+        return f"{self.module}.{COUNT} = {self.nodes}  ({self.arithmetic})"
+
+
+class Topology(NamedTuple):
+    """The value found, and the input and the path inside it where it was."""
+
+    value: str | Unknown
+    node: Node
+    path: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return ".".join((str(self.node), *self.path))
+
+
+class Attached(NamedTuple):
+    """One entry of `guest_accelerator`. `product` is None if its type is not in the catalogue."""
+
+    product: Accelerator | None
+    type: str
+    devices: int
+    entry: dict[str, Value]
+
+
+def is_pool(module: WiredModule) -> bool:
+    return COUNT in module.inputs and MACHINE in module.inputs
+
+
+def topology_places(module: WiredModule) -> list[tuple[Node, tuple[str, ...]]]:
+    """Where a pool's topology may be, in the order of precedence."""
+    own = [(Node("input", module.id, path[0]), path[1:]) for path in _OWN_PATHS]
+    return own + [(Node("input", use.name, path[0]), path[1:]) for use in module.written.use for path in _POLICY_PATHS]
+
+
+def member(value: Value, *path: str) -> Value:
+    """Null where there is no such member."""
+    for name in path:
+        value = value if isinstance(value, Unknown) else value.get(name, NULL) if isinstance(value, dict) else NULL
+    return value
+
+
+def leniently(value: Value, wanted: Type) -> Value:
+    """For inputs declared with a looser type than their meaning has; null if the value does not fit."""
+    try:
+        return convert(value, wanted)
+    except ConversionError:
+        return NULL
+
+
+class Pools:
+    def __init__(
+        self, wiring: Wiring, graph: ValueGraph, instances: dict[str, Instance], catalogs: dict[str, Catalog]
+    ) -> None:
+        self.wiring, self.graph, self.instances, self.catalogs = wiring, graph, instances, catalogs
+        self.counts: dict[str, NodeCount] = {}
+        self._origins: dict[tuple[Node, str], Node] = {}
+
+    def input(self, module_id: str, name: str) -> Value:
+        """With the default applied; null if the module has no such input."""
+        instance = self.instances.get(module_id)
+        return instance.variable(name) if instance and name in instance.tree.types else NULL
+
+    def is_given(self, module: WiredModule, name: str) -> bool:
+        return name in module.bindings and not isinstance(self.input(module.id, name), Null)
+
+    def flag(self, module: WiredModule, name: str) -> bool | Unknown:
+        value = leniently(self.input(module.id, name), BOOL)
+        return value if isinstance(value, Unknown) else value is True
+
+    def machine_type(self, module: WiredModule) -> str | Unknown | None:
+        value = self.input(module.id, MACHINE)
+        return value if isinstance(value, str | Unknown) else None
+
+    def machine(self, module: WiredModule) -> Accelerator | None:
+        """None unless the machine type is known and in the catalogue."""
+        name = self.machine_type(module)
+        return self.catalogs[module.id].machine(name) if isinstance(name, str) else None
+
+    def topology(self, module: WiredModule) -> Topology | None:
+        for node, path in topology_places(module):
+            value = leniently(member(self.input(node.module, node.name), *path), STRING)
+            if isinstance(value, Unknown) or (isinstance(value, str) and value):
+                return Topology(value, node, path)
+        return None
+
+    def attached(self, module: WiredModule) -> list[Attached] | Unknown:
+        given, catalog, found = self.input(module.id, "guest_accelerator"), self.catalogs[module.id], []
+        machine = self.machine(module)
+        built_in = machine if machine and machine.kind == "gpu" else None
+        for entry in given if isinstance(given, tuple) else (given,):
+            count, kind = leniently(member(entry, "count"), NUMBER), member(entry, "type")
+            for part in (count, kind):
+                if isinstance(part, Unknown):
+                    return part
+            # A part left out is the machine type's own.
+            name = kind.rpartition("/")[2] if isinstance(kind, str) and kind else built_in and built_in.product
+            devices = count if isinstance(count, int) and count > 0 else built_in and built_in.count
+            if isinstance(entry, dict) and isinstance(name, str) and isinstance(devices, int):
+                product = catalog.find(name) if catalog.row("products", name) else None
+                found.append(Attached(product, name, devices, entry))
+        return found
+
+    def place(self, module: WiredModule, name: str) -> Span:
+        """Where to point for an input: its setting, its `use`, its variable, or else the module."""
+        binding = module.bindings.get(name)
+        if binding and binding.origin == "variable":
+            given = self.wiring.blueprint.variables[name].span
+            return given if given.source.is_file else binding.entry.span
+        return binding.entry.span if binding else module.written.span
+
+    def place_of_topology(self, topology: Topology) -> Span:
+        """The setting where it was first written, however many modules it has come through."""
+        node = topology.node
+        path: Path = topology.path
+        if isinstance(topology.value, str):
+            node = self._origin(node, topology.value)
+            path = self._path_to(node, topology.value) or ()
+        module = self.wiring.modules[node.module]
+        binding = module.bindings.get(node.name)
+        return (
+            binding.entry.place_of(path) if binding and binding.origin == "explicit" else self.place(module, node.name)
+        )
+
+    def _path_to(self, node: Node, text: str) -> Path | None:
+        return next((path for path, leaf in leaves(self.input(node.module, node.name)) if leaf == text), None)
+
+    def _origin(self, node: Node, text: str) -> Node:
+        trail: list[Node] = []
+        while (node, text) not in self._origins and node not in trail[-1:]:
+            trail.append(node)
+            outputs = [source for source in self.graph.sources(node) if source.kind == "output"]
+            inputs = (source for output in outputs for source in self.graph.sources(output))
+            node = next((source for source in inputs if self._path_to(source, text) is not None), node)
+        origin = self._origins.get((node, text), node)
+        self._origins.update({(step, text): origin for step in trail})
+        return origin
