@@ -1,0 +1,118 @@
+"""Everything that a deployment folder should hold: generated text, and copies of modules and staged files."""
+
+import hashlib
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from expander import codes
+from expander.analysis.pipeline import Analysis
+from expander.diagnostics import Fault, whole_file
+from expander.graph.wiring import WiredModule
+from expander.render.terraform import generated_files
+
+STAGED = ".ghpc/staged"
+# What Terraform, Packer and the hand-off between groups write. expander never copies, replaces or removes these.
+_STATE = re.compile(
+    r"(?:^|/)(?:\.terraform(?:\.lock\.hcl)?|[^/]*\.tfstate(?:\.[^/]*)?|packer-manifest\.json"
+    r"|[^/]*_inputs\.auto\.(?:tfvars|pkrvars\.hcl))(?:/|$)"
+)
+# The last is the lock of an open editor.
+_NEVER_COPIED = re.compile(r"\.git|\.terraform|\.#.*")
+
+
+def is_state(path: str) -> bool:
+    return not path.startswith(f"{STAGED}/") and _STATE.search(path) is not None
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class File(NamedTuple):
+    """A copy is read again when it is written, so that large staged files are not all held at once."""
+
+    content: bytes | Path
+    digest: str
+    executable: bool = False
+
+    def read(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
+
+
+class Contents(NamedTuple):
+    """`kept` names the staged copies whose originals are missing, and which the folder must therefore have already."""
+
+    files: dict[str, File]
+    kept: list[str]
+    empty_folders: list[str]
+
+
+def contents_of(analysis: Analysis, root: Path) -> Contents:
+    copies = _Copies(root.resolve())
+    try:
+        for layout in analysis.groups:
+            for module in layout.modules:
+                copies.add_module(module, layout.group.name)
+        for staged in analysis.resolver.files.staged.values():
+            if staged.exists:
+                copies.add(f"{STAGED}/{staged.name}", staged.origin, None)
+    except OSError as error:
+        raise Fault(codes.UNREADABLE_FILE, f"cannot copy this: {error.strerror}", whole_file(error.filename)) from None
+    generated = {path: text.encode() for path, text in generated_files(analysis).items()}
+    files = copies.files | {path: File(data, digest_of(data)) for path, data in generated.items()}
+    kept = [f"{STAGED}/{one.name}" for one in analysis.resolver.files.staged.values() if not one.exists]
+    return Contents(dict(sorted(files.items())), kept, copies.empty_folders)
+
+
+class _Copies:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._origins: dict[str, Path] = {}
+        self.files: dict[str, File] = {}
+        self.empty_folders: list[str] = []
+
+    def add_module(self, module: WiredModule, group: str) -> None:
+        located = module.located
+        assert located is not None
+        if module.written.kind == "packer":
+            whole = located.root if located.origin == "git" and located.root else located.tree.folder
+            self.add(f"{group}/{module.id}", whole, located.root)
+        elif located.origin != "git":
+            for path, tree in located.tree.descendants(posixpath.normpath(f"{group}/{located.address}")):
+                self.add(path, tree.folder, located.root)
+
+    def add(self, target: str, origin: Path, within: Path | None) -> None:
+        if self._origins.get(target) == origin:
+            return
+        self._origins[target] = origin
+        for path, file in self._walk(target, origin, within, ()):
+            data = file.read_bytes()
+            copy = File(file, digest_of(data), bool(file.stat().st_mode & 0o100))
+            if self.files.setdefault(path, copy).digest != copy.digest:
+                message = f"this file and {self.files[path].content!s} would both be copied to {path}"
+                raise Fault(codes.DUPLICATE_NAME, message, whole_file(file), "Rename one of the two folders.")
+
+    def _walk(
+        self, target: str, origin: Path, within: Path | None, above: tuple[Path, ...]
+    ) -> Iterator[tuple[str, Path]]:
+        """Links are followed, since a copy must stand alone, but never out of a fetched repository or in a circle."""
+        real = Path(os.path.realpath(origin))
+        if within and not real.is_relative_to(within):
+            raise Fault(
+                codes.UNSUPPORTED_SOURCE, "this link leads out of its repository", whole_file(origin), "Remove it."
+            )
+        if real.is_file():
+            yield target, origin
+        elif not real.is_dir():
+            message = "this cannot be copied: it is a broken link, or neither a file nor a folder"
+            raise Fault(codes.UNREADABLE_FILE, message, whole_file(origin), "Remove it.")
+        elif real not in above and not (above and (real == self._root or (real / ".ghpc").is_dir())):
+            names = sorted(child.name for child in origin.iterdir() if not _NEVER_COPIED.fullmatch(child.name))
+            self.empty_folders += [] if names else [target]
+            for name in names:
+                if not is_state(f"{target}/{name}"):
+                    yield from self._walk(f"{target}/{name}", origin / name, within, (*above, real))

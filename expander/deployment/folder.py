@@ -1,0 +1,166 @@
+"""Writes a deployment folder so that a failure or a kill at any point loses nothing.
+
+The record is first widened to accept each file's old content or its new, then files are replaced one whole file at a
+time, then the record is narrowed. Whichever step a run ends at, the next one finds only content that the record knows.
+"""
+
+import difflib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from expander import codes
+from expander.analysis.layout import exported_name
+from expander.analysis.pipeline import Analysis
+from expander.deployment.contents import Contents, File, contents_of, digest_of
+from expander.deployment.plan import Plan, describe_backend, is_untouched, missing_copies, plan
+from expander.deployment.record import RECORD, Record
+from expander.diagnostics import Fault, failure, whole_file
+from expander.files import TEMPORARY, locked, replace_file
+from expander.graph.values import Node
+from expander.hcl.printer import inline, literal
+from expander.hcl.values import Null
+from expander.render.terraform import ARTIFACTS, commands
+
+REPLACED = ".ghpc/replaced"
+
+
+@dataclass(frozen=True)
+class Written:
+    """What `write` did. Paths are relative to `folder`.
+
+    `saved` are copies of files that were replaced though expander had not written them so. `removed_groups` says where
+    each one's state still is. `commands` deploy the folder.
+    """
+
+    folder: Path
+    changed: tuple[str, ...]
+    removed: tuple[str, ...]
+    saved: tuple[str, ...]
+    removed_groups: dict[str, str]
+    commands: str
+
+
+def write(analysis: Analysis, root: Path, *, overwrite: bool, force: bool) -> Written:
+    contents, groups = contents_of(analysis, root), _group_facts(analysis)
+    try:
+        if not root.exists():
+            # The one objection to a new folder is raised before it is made, so that an error leaves nothing behind.
+            if objections := missing_copies(root, contents):
+                raise failure(*objections)
+            root.mkdir(parents=True, exist_ok=True)
+        with locked(root):
+            found = plan(root, contents, groups, force=force)
+            _refuse_if_needed(root, found, overwrite, force)
+            saved = _carry_out(root, found, contents)
+    except OSError as error:
+        message = f"cannot write the deployment: {error.strerror or error}"
+        raise Fault(codes.WRITE_FAILED, message, whole_file(error.filename2 or error.filename or root)) from None
+    return Written(
+        root, tuple(found.write), tuple(found.remove), saved, found.removed_groups, commands(analysis, str(root))
+    )
+
+
+def _group_facts(analysis: Analysis) -> dict[str, dict[str, Any]]:
+    groups: dict[str, dict[str, Any]] = {}
+    for layout in analysis.groups:
+        facts = groups[layout.group.name] = {}
+        if layout.group.backend and not layout.group.is_packer:
+            settings = {key: inline(literal(value)) for key, value in layout.backend.items()}
+            facts["state"] = describe_backend(layout.group.backend.type, settings)
+        outputs = [Node("output", module.id, name) for module in layout.modules for name in module.outputs]
+        if nulls := [node for node in outputs if isinstance(analysis.resolver.values.get(node), Null)]:
+            facts["null_outputs"] = [exported_name(node.module, node.name) for node in nulls]
+    return groups
+
+
+def _refuse_if_needed(root: Path, found: Plan, overwrite: bool, force: bool) -> None:
+    if root.exists() and not root.is_dir():
+        raise Fault(codes.FILE_IN_THE_WAY, "the deployment folder must go here, but this is a file", whole_file(root))
+    if found.before is None and not force and not is_untouched(root):
+        hint = "Choose another folder, or pass --force to write beside the files that it has."
+        raise Fault(codes.FOLDER_EXISTS, "this folder exists and is not a deployment", whole_file(root), hint)
+    if found.before and found.before.unfinished != "create" and not (overwrite or force):
+        raise Fault(codes.FOLDER_EXISTS, "this deployment exists already", whole_file(root))
+    if found.objections:
+        raise failure(*found.objections)
+
+
+def _carry_out(root: Path, found: Plan, contents: Contents) -> tuple[str, ...]:
+    scratch = root / ".ghpc"
+
+    def put(path: str, data: bytes, mode: int = 0o666) -> None:
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        replace_file(root / path, data, mode=mode, scratch=scratch)
+
+    (root / ARTIFACTS).mkdir(parents=True, exist_ok=True)
+    for leftover in scratch.glob(TEMPORARY):
+        leftover.unlink()
+    before, saved = found.before or Record(unfinished="create"), []
+    accepted = {path: set(digests) for path, digests in before.files.items()}
+    for path in found.replaced:
+        data = (root / path).read_bytes()
+        accepted[path].add(digest_of(data))
+        saved.append(f"{REPLACED}/{path}.{digest_of(data)[:8]}")
+        put(saved[-1], data, 0o600)
+    for path, digests in found.after.files.items():
+        accepted.setdefault(path, set()).update(digests)
+    if found.write or found.remove:
+        either = {path: sorted(digests) for path, digests in accepted.items()}
+        put(RECORD, Record(either, found.after.groups | before.groups, before.unfinished or "rewrite").dump())
+    for path in found.remove:
+        (root / path).unlink()
+    for path in before.files.keys() - found.after.files.keys():
+        _prune(root, (root / path).parent)
+    for path in contents.empty_folders:
+        (root / path).mkdir(parents=True, exist_ok=True)
+    for path in found.write:
+        put(path, contents.files[path].read(), _mode(root / path, contents.files[path]))
+    if not (root / RECORD).is_file() or (root / RECORD).read_bytes() != found.after.dump():
+        put(RECORD, found.after.dump())
+    return tuple(saved)
+
+
+def _mode(path: Path, file: File) -> int:
+    """A file that the user has made private stays so."""
+    readable = path.stat().st_mode & 0o666 if path.is_file() else 0o666
+    return readable | ((readable & 0o444) >> 2 if file.executable else 0)
+
+
+def _prune(root: Path, folder: Path) -> None:
+    while folder != root and not folder.is_symlink() and not (folder.exists() and not _is_empty(folder)):
+        if folder.exists():
+            folder.rmdir()
+        folder = folder.parent
+
+
+def _is_empty(folder: Path) -> bool:
+    return folder.is_dir() and not os.listdir(folder)  # noqa: PTH208
+
+
+def diff(analysis: Analysis, root: Path) -> str:
+    """A unified diff from the folder to what it should hold; empty if it is up to date."""
+    contents, hider = contents_of(analysis, root), analysis.resolver.collector
+    try:
+        found = plan(root, contents, _group_facts(analysis), force=False)
+        parts = [_file_diff(root, path, contents.files.get(path)) for path in sorted(found.write + found.remove)]
+        text = "".join(line for part in parts for line in part)
+    except OSError as error:
+        raise Fault(codes.UNREADABLE_FILE, f"cannot read this: {error.strerror}", whole_file(error.filename)) from None
+    if not text and (found.before != found.after or not (root / RECORD).is_file()):
+        text = f"{RECORD} is out of date\n"
+    return hider.hide(hider.hide_assignments(text))
+
+
+def _file_diff(root: Path, path: str, file: File | None) -> Iterator[str]:
+    exists = (root / path).is_file()
+    old, new = (root / path).read_bytes() if exists else b"", file.read() if file else b""
+    names = f"a/{path}" if exists else "/dev/null", f"b/{path}" if file else "/dev/null"
+    if old == new or b"\0" in old + new:
+        yield f"Files {names[0]} and {names[1]} differ\n"
+        return
+    before, after = ([line.decode(errors="replace") for line in data.splitlines(keepends=True)] for data in (old, new))
+    for line in difflib.unified_diff(before, after, *names):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

@@ -1,0 +1,174 @@
+"""Carries outputs from one group to the next, in gcluster's files. It reads state and never applies."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+import networkx as nx
+
+from expander import codes, limits
+from expander.accelerators.catalog import Catalog
+from expander.analysis.blueprint_scope import BlueprintScope
+from expander.analysis.file_access import FileAccess
+from expander.analysis.layout import exported_name, with_imports
+from expander.blueprint.model import Entry, Group, Module
+from expander.deployment.contents import STAGED
+from expander.deployment.record import read_expanded, read_record
+from expander.diagnostics import Fault, Span, did_you_mean, failure, whole_file
+from expander.files import locked, read_source, replace_file
+from expander.graph.values import Node, variable
+from expander.hcl import syntax as s
+from expander.hcl.evaluator import evaluate
+from expander.hcl.functions.encoding import from_json
+from expander.hcl.parser import parse_file
+from expander.hcl.printer import attributes
+from expander.hcl.values import FAILED, NULL, Null, Value, unknown_in
+from expander.modules.address import is_git, parse_address
+from expander.render.terraform import ARTIFACTS, literals
+
+
+class _Deployment:
+    def __init__(self, group_folder: Path) -> None:
+        self.folder = Path(os.path.abspath(group_folder))  # noqa: PTH100 - links stay as they were given.
+        self.root = self.folder.parent
+        self.blueprint = read_expanded(self.root)
+        groups = {group.name: group for group in self.blueprint.groups}
+        if self.folder.name not in groups:
+            hint = did_you_mean(self.folder.name, groups) or f"Its groups: {', '.join(groups)}."
+            raise Fault(
+                codes.INVALID_DEPLOYMENT, "this is not a group of the deployment", whole_file(group_folder), hint
+            )
+        self.group = groups[self.folder.name]
+        self.home_of = {module.id: group.name for group in groups.values() for module in group.modules}
+
+    def outputs_file(self, group: str) -> Path:
+        return self.root / ARTIFACTS / f"{group}_outputs.tfvars"
+
+    def imports(self, group: Group, entry: Entry) -> dict[str, Node]:
+        found: dict[str, Node] = {}
+        with_imports(entry.expression, lambda module: self.home_of.get(module, group.name) != group.name, found)
+        return found
+
+    def imports_of(self, group: Group) -> dict[str, Node]:
+        entries = (entry for module in group.modules for entry in module.settings.values())
+        return {name: node for entry in entries for name, node in self.imports(group, entry).items()}
+
+    def write(self, path: Path, values: Mapping[str, Value]) -> Path:
+        data = attributes(literals(values)).encode()
+        with locked(self.root):
+            if not (path.is_file() and path.read_bytes() == data and not path.stat().st_mode & 0o077):
+                replace_file(path, data, mode=0o600, scratch=self.root / ".ghpc")
+        return path
+
+
+def export_outputs(group_folder: Path) -> Path:
+    deployment = _Deployment(group_folder)
+    name, record = deployment.group.name, read_record(deployment.root)
+    if deployment.group.is_packer:
+        raise Fault(
+            codes.INVALID_DEPLOYMENT,
+            "a Packer group has no outputs",
+            whole_file(group_folder),
+            "Name a Terraform group.",
+        )
+    path, values = deployment.outputs_file(name), _terraform_outputs(deployment.folder)
+    # Terraform leaves null outputs out, so only those known to be null can be told from those not yet applied.
+    nulls = [key for key, value in _read_values(path).items() if isinstance(value, Null)]
+    nulls += record.groups.get(name, {}).get("null_outputs", []) if record else []
+    declared = [
+        exported_name(module.id, output.name) for module in deployment.group.modules for output in module.outputs
+    ]
+    if not values and set(declared) - set(nulls):
+        hint = f"Run `terraform apply` in {group_folder} first."
+        raise Fault(
+            codes.MISSING_GROUP_OUTPUT, f"the group `{name}` has no outputs yet", whole_file(group_folder), hint
+        )
+    return deployment.write(path, dict.fromkeys(nulls, NULL) | values)
+
+
+def _terraform_outputs(folder: Path) -> dict[str, Value]:
+    try:
+        command = ["terraform", "output", "-no-color", "-json"]
+        done = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"
+        )
+        if done.returncode:
+            raise Fault(codes.TERRAFORM_FAILED, f"`terraform output` failed: {done.stderr.strip()}", whole_file(folder))
+        outputs = from_json(done.stdout)
+        return {name: output["value"] for name, output in outputs.items()}  # type: ignore[union-attr, index, call-overload]
+    except OSError as error:
+        raise Fault(codes.TERRAFORM_FAILED, f"cannot run terraform: {error.strerror}", whole_file(folder)) from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise Fault(
+            codes.TERRAFORM_FAILED, "`terraform output -json` did not print outputs", whole_file(folder)
+        ) from None
+
+
+def _read_values(path: Path) -> dict[str, Value]:
+    if not path.exists():
+        return {}
+    source = read_source(path)
+    try:
+        return {name: evaluate(one.value) for name, one in parse_file(source.text).attributes.items()}
+    except (s.HclError, limits.LimitExceeded) as error:
+        # Neither the line nor the parser's message is shown, as the file may hold secrets.
+        message = f"the exported outputs are damaged at line {Span(source, error.at or 0).line}"
+        raise Fault(codes.INVALID_DEPLOYMENT, message, whole_file(path), "Delete the file and export again.") from None
+
+
+def import_inputs(group_folder: Path) -> Path | None:
+    deployment = _Deployment(group_folder)
+    group, needed = deployment.group, deployment.imports_of(deployment.group)
+    if not needed:
+        return None
+    homes = {name: deployment.home_of[node.module] for name, node in needed.items()}
+    exported = {home: _read_values(deployment.outputs_file(home)) for home in set(homes.values())}
+    if missing := [name for name, home in homes.items() if name not in exported[home]]:
+        raise failure(
+            *(_not_exported(deployment, needed[name], homes[name], bool(exported[homes[name]])) for name in missing)
+        )
+    values = {name: exported[home][name] for name, home in homes.items()}
+    if not group.is_packer:
+        return deployment.write(deployment.folder / f"{group.name}_inputs.auto.tfvars", values)
+    module = group.modules[0]
+    below = parse_address(module.source.name).folder if module.source and is_git(module.source.name) else "."
+    settings = _packer_settings(deployment, module, {needed[name]: value for name, value in values.items()})
+    return deployment.write(deployment.folder / module.id / below / f"{module.id}_inputs.auto.pkrvars.hcl", settings)
+
+
+def _not_exported(deployment: _Deployment, node: Node, home: str, has_others: bool) -> Fault:
+    hint = f"Apply the group `{home}` first, then run `expander export-outputs` on {deployment.root / home}."
+    if has_others:
+        hint += f" If the value is really null, add `{exported_name(node.module, node.name)} = null` to this file."
+    message = f"`{deployment.group.name}` needs `{node}`, which the group `{home}` has not exported"
+    return Fault(codes.MISSING_GROUP_OUTPUT, message, whole_file(deployment.outputs_file(home)), hint)
+
+
+def _packer_settings(deployment: _Deployment, module: Module, values: dict[Node, Value]) -> dict[str, Value]:
+    files, variables = FileAccess(deployment.root), deployment.blueprint.variables
+    files.add_staged_folder(deployment.root / STAGED)
+    scope = BlueprintScope(lambda node: values.get(node, FAILED), files, Catalog(), by_terraform=False)
+
+    def value_of(entry: Entry) -> Value:
+        try:
+            value = evaluate(entry.expression, scope)
+        except (s.HclError, limits.LimitExceeded) as error:
+            raise Fault(
+                codes.INVALID_EXPRESSION, str(getattr(error, "message", error)), entry.place(error.at), firm=True
+            ) from None
+        if (unknown := unknown_in(value)) is not None:
+            raise Fault(codes.UNRESOLVED_VALUE, f"this cannot be worked out: {unknown.reason}", entry.span)
+        return value
+
+    def variables_in(entry: Entry) -> list[str]:
+        names = (one.names for one in s.references(entry.expression))
+        return [one[1] for one in names if one[0] == "var" and one[1:] and one[1] in variables]
+
+    deferred = {name: entry for name, entry in module.settings.items() if deployment.imports(deployment.group, entry)}
+    reads: nx.DiGraph[str] = nx.DiGraph({name: variables_in(entry) for name, entry in variables.items()})
+    for entry in deferred.values():
+        for first in variables_in(entry):
+            for name in nx.dfs_postorder_nodes(reads, first):
+                values[variable(name)] = value_of(variables[name])
+    return {name: value_of(entry) for name, entry in deferred.items()}

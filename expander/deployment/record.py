@@ -1,0 +1,83 @@
+"""expander's record of what it wrote in a folder, and what stands in for it in a folder that gcluster wrote."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from expander import codes
+from expander.blueprint.loader import Unusable, load
+from expander.blueprint.model import Blueprint, Group
+from expander.deployment.contents import is_state
+from expander.diagnostics import Collector, Fault, whole_file
+from expander.files import read_source
+from expander.render.terraform import ARTIFACTS, EXPANDED_BLUEPRINT
+
+# gcluster empties this folder when it rewrites a deployment, so no record outlives the files that it describes.
+RECORD = f"{ARTIFACTS}/expander.json"
+FORMAT = 1
+
+
+@dataclass
+class Record:
+    """`files` has the digests that each generated file may have: one, or old and new while a run is `unfinished`.
+
+    `unfinished` is "create" or "rewrite" until the run's last step. `groups` has each group's `state`, a description
+    of a remote backend, and its `null_outputs`, which Terraform leaves out of `terraform output`.
+    """
+
+    files: dict[str, list[str]] = field(default_factory=dict)
+    groups: dict[str, dict[str, Any]] = field(default_factory=dict)
+    unfinished: str = ""
+
+    def dump(self) -> bytes:
+        files = {path: " ".join(digests) for path, digests in self.files.items()}
+        data = {"format": FORMAT, "groups": self.groups, "files": files}
+        data |= {"unfinished": self.unfinished} if self.unfinished else {}
+        return json.dumps(data, indent=1, sort_keys=True).encode() + b"\n"
+
+
+class Damaged(Fault):
+    """The record cannot be read, though it is not of a later format."""
+
+
+def read_record(root: Path) -> Record | None:
+    path = root / RECORD
+    if not path.exists():
+        return None
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > FORMAT:
+            message = f"this folder is in format {data['format']}, from a later expander"
+            raise Fault(codes.INVALID_DEPLOYMENT, message, whole_file(path), "Upgrade expander.")
+        files = {name: digests.split() for name, digests in data["files"].items() if _may_own(name)}
+        return Record(files, {name: dict(facts) for name, facts in data["groups"].items()}, data.get("unfinished", ""))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        hint = "Restore it, or pass --force to write a new one; replaced files are then kept in .ghpc/replaced."
+        raise Damaged(
+            codes.INVALID_DEPLOYMENT, "the record of generated files is damaged", whole_file(path), hint
+        ) from None
+
+
+def _may_own(path: str) -> bool:
+    """A record can be edited, so it gets no say over state or anything outside the folder."""
+    return not is_state(path) and "\0" not in path and not {"", ".", ".."} & set(path.split("/"))
+
+
+def read_expanded(root: Path) -> Blueprint:
+    """The expanded blueprint that expander or gcluster left in the folder."""
+    path, collector = root / EXPANDED_BLUEPRINT, Collector()
+    if not path.exists():
+        raise Fault(codes.INVALID_DEPLOYMENT, "this is not a deployment folder", whole_file(root))
+    try:
+        return load(read_source(path), collector)
+    except (Unusable, Fault):
+        hint = "Run `expander create --force` to write it again."
+        raise Damaged(codes.INVALID_DEPLOYMENT, "the expanded blueprint is damaged", whole_file(path), hint) from None
+
+
+def gcluster_paths(group: Group) -> list[str]:
+    """The files that gcluster generates for a Terraform group."""
+    names = ["main.tf", "variables.tf", "terraform.tfvars", "providers.tf", "versions.tf"]
+    names += ["outputs.tf"] * any(module.outputs for module in group.modules)
+    return [] if group.is_packer else [f"{group.name}/{name}" for name in names]

@@ -1,0 +1,140 @@
+"""Diagnostics for people, programs and CI."""
+
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from expander.codes import CODES
+from expander.diagnostics import Diagnostic, Place
+
+if TYPE_CHECKING:
+    from expander.analysis.tally import Summary
+
+_JSON_FIELDS = ("code", "severity", "message", "file", "line", "column", "hint", "related")
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c == "\t" else c.encode("unicode_escape").decode() for c in text)
+
+
+def _width(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def _where(place: Diagnostic | Place) -> str:
+    return f"{printable(place.file)}:{place.line}:{place.column}"
+
+
+def as_text(found: Diagnostic) -> str:
+    # Every further line has a gutter, so that a CI runner cannot take a user's text for a command.
+    first, *rest = map(printable, found.message.split("\n"))
+    lines = [f"{_where(found)}: {found.severity}[{found.code}]: {first}", *(f"      | {line}" for line in rest)]
+    if found.excerpt.strip():
+        indent = " " * _width(printable(found.excerpt[: found.caret]))
+        lines += [f"{found.line:5} | {printable(found.excerpt)}", f"      | {indent}^"]
+    lines += [f"   see: {_where(place)}: {printable(place.message)}" for place in found.related]
+    return "\n".join([*lines, f"  hint: {printable(found.hint)}"]) + "\n"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def summary_text(diagnostics: Sequence[Diagnostic], summary: "Summary", blueprints: int, verbose: bool) -> str:
+    lines = [
+        printable(f"undecided: {one.module}: {one.rule}: {one.place.message} ({_where(one.place)})")
+        for one in (summary.undecided if verbose else ())
+    ]
+    counts = (_counted(sum(one.severity == name for one in diagnostics), name) for name in ("error", "warning"))
+    lines.append(f"Checked {_counted(blueprints, 'blueprint')}: {', '.join(counts)}.")
+    more = " (--verbose lists them)" if summary.undecided and not verbose else ""
+    lines.append(f"Rules: {summary.passed} passed, {summary.failed} failed, {len(summary.undecided)} undecided{more}.")
+    if summary.remote_calls:
+        lines.append(
+            f"Not read: the rules inside {_counted(summary.remote_calls, 'remote module')} that the modules call."
+        )
+    if summary.not_run:
+        lines.append(printable(f"Not run, as they need the cloud: {', '.join(summary.not_run)}."))
+    return "\n".join(lines) + "\n"
+
+
+def as_json(diagnostics: Sequence[Diagnostic], summary: "Summary", blueprints: int, verbose: bool) -> str:
+    counts = {"blueprints": blueprints, **vars(summary), "undecided": len(summary.undecided)}
+    if verbose:
+        counts["undecided_rules"] = [
+            {"module": one.module, "rule": one.rule, **vars(one.place)} for one in summary.undecided
+        ]
+    rows = [{key: row[key] for key in _JSON_FIELDS} for row in map(asdict, diagnostics)]
+    return json.dumps({"diagnostics": rows, "summary": counts}, indent=2) + "\n"
+
+
+def _in_repository(file: str) -> str:
+    """CI matches a path against the checkout, which is the working directory."""
+    path = Path(file)
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+
+
+def as_github(found: Diagnostic) -> str:
+    def escaped(text: str, signs: str) -> str:
+        lines = "\n".join(line if "\r" in line else printable(line) for line in text.split("\n"))
+        return printable(re.sub(f"[%\r\n{signs}]", lambda sign: f"%{ord(sign[0]):02X}", lines))
+
+    text = "\n".join(
+        [found.message, *(f"{_where(one)}: {one.message}" for one in found.related), f"Hint: {found.hint}"]
+    )
+    place = f"file={escaped(_in_repository(found.file), ':,')},line={found.line},col={found.column}"
+    return f"::{_GITHUB_LEVELS[found.severity]} {place},title={found.code}::{escaped(text, '')}\n"
+
+
+def as_sarif(diagnostics: Sequence[Diagnostic], version: str) -> str:
+    names = sorted({one.code for one in diagnostics})
+    rules = [
+        {"id": name, "shortDescription": {"text": CODES[name].meaning}, "help": {"text": CODES[name].hint}}
+        for name in names
+    ]
+    results = [
+        {
+            "ruleId": one.code,
+            "ruleIndex": names.index(one.code),
+            "level": one.severity,
+            "message": _sarif_message(f"{one.message}\nHint: {one.hint}"),
+            "locations": [_sarif_location(one)],
+            "relatedLocations": [
+                {"id": number, "message": _sarif_message(place.message), **_sarif_location(place)}
+                for number, place in enumerate(one.related)
+            ],
+        }
+        for one in diagnostics
+    ]
+    driver = {"name": "expander", "version": version, "rules": rules}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    return (
+        json.dumps(
+            {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}, indent=2
+        )
+        + "\n"
+    )
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """Even plain SARIF text has placeholders and links."""
+    text = re.sub(r"\{\d+\}", r"{\g<0>}", text)
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}
+
+
+def _sarif_location(place: Diagnostic | Place) -> dict[str, Any]:
+    from urllib.parse import quote
+
+    path = _in_repository(place.file)
+    uri = Path(path).as_uri() if path.startswith("/") else quote(os.fsencode(path))
+    region = {"startLine": place.line, "startColumn": place.column}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

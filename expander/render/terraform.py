@@ -1,0 +1,105 @@
+"""The generated files of a deployment folder."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+
+from expander.analysis.layout import GroupLayout, exported_name
+from expander.analysis.pipeline import Analysis
+from expander.graph.wiring import WiredModule
+from expander.hcl import syntax as s
+from expander.hcl.printer import literal
+from expander.hcl.values import Value, type_of
+from expander.render.blueprint import expanded_blueprint
+from expander.render.environment import render
+
+ARTIFACTS = ".ghpc/artifacts"
+EXPANDED_BLUEPRINT = f"{ARTIFACTS}/expanded_blueprint.yaml"
+PACKER_DEFAULTS = "defaults.auto.pkrvars.hcl"
+_TOOLKIT_NEEDS = ">= 1.12.2"
+
+
+def generated_files(analysis: Analysis) -> dict[str, str]:
+    files = {
+        ".gitignore": render("deployment/gitignore"),
+        "instructions.txt": render("deployment/instructions.txt", groups=_steps(analysis), prefix=""),
+        EXPANDED_BLUEPRINT: expanded_blueprint(analysis, for_gcluster=True),
+    }
+    uses_toolkit = any(one.located and one.located.is_toolkit for one in analysis.resolver.wiring.modules.values())
+    for layout in analysis.groups:
+        if layout.group.is_packer:
+            files[f"{packer_folder(layout)}/{PACKER_DEFAULTS}"] = _values_file(layout.values)
+        else:
+            files |= {f"{layout.group.name}/{name}": text for name, text in _group_files(layout, uses_toolkit)}
+    return files
+
+
+def commands(analysis: Analysis, folder: str) -> str:
+    """The commands that deploy the folder, group by group."""
+    prefix = f"./{folder}/" if folder.startswith("-") else f"{folder}/"
+    return render("deployment/commands.txt", groups=_steps(analysis), prefix=prefix)
+
+
+def packer_folder(layout: GroupLayout) -> str:
+    """Where Packer runs. A remote module brings its whole repository."""
+    module = layout.modules[0]
+    below = module.located.subfolder if module.located and module.located.origin == "git" else "."
+    return posixpath.normpath(f"{layout.group.name}/{module.id}/{below}")
+
+
+def _steps(analysis: Analysis) -> list[dict[str, object]]:
+    exporting = {node.module for layout in analysis.groups for node in layout.imports.values()}
+    return [
+        {
+            "name": layout.group.name,
+            "imports": bool(layout.imports),
+            "exports": any(module.id in exporting for module in layout.modules),
+            "packer_folder": layout.group.is_packer and packer_folder(layout),
+        }
+        for layout in analysis.groups
+    ]
+
+
+def literals(values: Mapping[str, Value]) -> list[tuple[str, s.Expression]]:
+    return [(name, literal(values[name])) for name in sorted(values)]
+
+
+def _values_file(values: Mapping[str, Value]) -> str:
+    return render("terraform/terraform.tfvars", values=literals(values))
+
+
+def _group_files(layout: GroupLayout, uses_toolkit: bool) -> Iterator[tuple[str, str]]:
+    group = layout.group
+    backend = group.backend and {"type": group.backend.type, "settings": literals(layout.backend)}
+    modules = [{"id": one.id, "settings": [_source(one), *layout.settings[one.id].items()]} for one in layout.modules]
+    yield "main.tf", render("terraform/main.tf", backend=backend, modules=modules)
+    variables = {name: (_type_name(value), f"Blueprint variable {name}") for name, value in layout.values.items()}
+    variables |= {name: ("any", f"{node}, set by `expander import-inputs`") for name, node in layout.imports.items()}
+    rows = [{"name": name, "type": kind, "description": text} for name, (kind, text) in sorted(variables.items())]
+    yield "variables.tf", render("terraform/variables.tf", variables=rows)
+    yield "terraform.tfvars", _values_file(layout.values)
+    outputs = [
+        {
+            "name": exported_name(module.id, name),
+            "module": module.id,
+            "output": name,
+            "description": output.description or f"Output {name} of module {module.id}",
+            "sensitive": output.sensitive,
+        }
+        for module in layout.modules
+        for name, output in module.outputs.items()
+    ]
+    if outputs:
+        yield "outputs.tf", render("terraform/outputs.tf", outputs=outputs)
+    providers = [(name, sorted(settings.items())) for name, settings in sorted(layout.providers.items())]
+    yield "providers.tf", render("terraform/providers.tf", providers=providers)
+    requirements, required_version = sorted((group.providers or {}).items()), uses_toolkit and _TOOLKIT_NEEDS
+    yield "versions.tf", render("terraform/versions.tf", requirements=requirements, required_version=required_version)
+
+
+def _source(module: WiredModule) -> tuple[str, s.Expression]:
+    assert module.located is not None
+    return "source", s.Literal(0, module.located.address)
+
+
+def _type_name(value: Value) -> str:
+    return "list(any)" if isinstance(value, tuple) else "any" if isinstance(value, dict) else type_of(value).kind
