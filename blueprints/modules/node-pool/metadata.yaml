@@ -1,0 +1,2 @@
+ghpc:
+  inject_module_id: name

@@ -1,0 +1,50 @@
+"""Check Cluster Toolkit blueprints offline and turn them into Terraform. The names here are the public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from expander.accelerators.catalog import Accelerator
+    from expander.analysis.pools import NodeCount
+    from expander.analysis.provenance import Step
+    from expander.analysis.tally import Summary, Undecided
+    from expander.api.accelerators import accelerator, list_accelerators, node_count
+    from expander.api.blueprints import Explanation, Options, Report, Text, check, expand, explain
+    from expander.api.expansion import Expansion
+    from expander.api.groups import export_outputs, import_inputs
+    from expander.deployment.folder import Written
+    from expander.diagnostics import Diagnostic, ExpanderError, Place
+    from expander.hcl.values import Unknown
+
+# Each is imported on first use: networkx alone would be most of the time that `expander --help` takes.
+_HOMES = {
+    "accelerators.catalog": ("Accelerator",),
+    "analysis.pools": ("NodeCount",),
+    "analysis.provenance": ("Step",),
+    "analysis.tally": ("Summary", "Undecided"),
+    "api.accelerators": ("accelerator", "list_accelerators", "node_count"),
+    "api.blueprints": ("Explanation", "Options", "Report", "Text", "check", "expand", "explain"),
+    "api.expansion": ("Expansion",),
+    "api.groups": ("export_outputs", "import_inputs"),
+    "deployment.folder": ("Written",),
+    "diagnostics": ("Diagnostic", "ExpanderError", "Place"),
+    "hcl.values": ("Unknown",),
+}
+__all__ = [
+    "Accelerator", "Diagnostic", "ExpanderError", "Expansion", "Explanation", "NodeCount", "Options", "Place", "Report",
+    "Step", "Summary", "Text", "Undecided", "Unknown", "Written", "accelerator", "check", "expand", "explain",
+    "export_outputs", "import_inputs", "list_accelerators", "node_count",
+]  # fmt: skip
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"expander.{home}"), name)
+        raise AttributeError(f"module 'expander' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

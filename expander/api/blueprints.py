@@ -1,0 +1,184 @@
+"""Expanding, checking and explaining a blueprint."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from expander import codes, limits, yamltree
+from expander.analysis import provenance
+from expander.analysis.blueprint_rules import is_label_character
+from expander.analysis.pipeline import Analysis, analyse
+from expander.analysis.provenance import Step
+from expander.analysis.tally import Summary
+from expander.api.accelerators import Catalogs, StrPath, open_catalog
+from expander.api.expansion import Expansion
+from expander.blueprint import loader
+from expander.blueprint.model import LEVELS
+from expander.diagnostics import Collector, Diagnostic, ExpanderError, Fault, Level, Source, whole_file
+from expander.files import read_source, within_size_limit
+from expander.modules.sources import TOOLKIT_VERSION, Search
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of `expand`, `check` and `explain`. docs/library.md describes each."""
+
+    vars: Mapping[str, Any] | None
+    deployment_file: StrPath | None
+    backend_config: Mapping[str, str] | None
+    validation_level: Level | None
+    skip_validators: Sequence[str]
+    ignore: Sequence[str]
+    allow_unset: bool
+    add_creator_label: bool
+    module_root: StrPath | None
+    toolkit_version: str | None
+    offline: bool
+    refresh: bool
+    catalog: Catalogs
+    resource_names: Mapping[str, str] | None
+    base_dir: StrPath | None
+    progress: Callable[[str], None] | None
+
+
+@dataclass(frozen=True)
+class Text:
+    """A blueprint's YAML, to give in place of a path. `name` is what diagnostics call it."""
+
+    yaml: str
+    name: str = "<text>"
+
+
+Blueprint = StrPath | Text | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Report:
+    diagnostics: tuple[Diagnostic, ...]
+    summary: Summary
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is no error."""
+        return not any(found.severity == "error" for found in self.diagnostics)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`steps` is empty only if the diagnostics say why."""
+
+    steps: tuple[Step, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def expand(blueprint: Blueprint, **options: Unpack[Options]) -> Expansion:
+    """Resolve and check a blueprint. Raises ExpanderError, with every diagnostic, if it has errors."""
+    analysis, collector = _run(blueprint, options)
+    report = _report(analysis, collector)
+    if analysis is None or not report.ok:
+        raise ExpanderError(report.diagnostics)
+    return Expansion(analysis, report.diagnostics)
+
+
+def check(blueprint: Blueprint, **options: Unpack[Options]) -> Report:
+    """Run the same checks as `expand`. Faults in the input are returned, never raised."""
+    return _report(*_run(blueprint, options))
+
+
+def explain(blueprint: Blueprint, target: str, **options: Unpack[Options]) -> Explanation:
+    """Trace MODULE.NAME or vars.NAME to its origins, or list a MODULE's settings. It works despite errors."""
+    analysis, collector = _run(blueprint, options)
+    steps: list[Step] = []
+    try:
+        steps = provenance.explain(analysis.resolver, target) if analysis else []
+    except Fault as fault:
+        collector.add_last(fault)
+    return Explanation(tuple(steps), collector.diagnostics())
+
+
+def _report(analysis: Analysis | None, collector: Collector) -> Report:
+    return Report(collector.diagnostics(), analysis.summary if analysis else Summary())
+
+
+def _run(blueprint: Blueprint, options: Options) -> tuple[Analysis | None, Collector]:
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    if unknown := sorted(set(options.get("ignore", ())) - codes.CODES.keys()):
+        raise ValueError(f"there is no diagnostic code {unknown[0]!r}")
+    if options.get("validation_level") not in (None, *LEVELS):
+        raise ValueError(f"validation_level must be one of {', '.join(LEVELS)}")
+    collector = Collector(options.get("ignore", ()))
+    name = blueprint.name if isinstance(blueprint, Text) else "<dict>" if isinstance(blueprint, Mapping) else blueprint
+    try:
+        return _analysed(blueprint, options, collector), collector
+    except loader.Unusable:
+        pass
+    except Fault as fault:
+        collector.add_last(fault.at(whole_file(name)))
+    except (limits.LimitExceeded, RecursionError, MemoryError) as error:
+        reason = (
+            error
+            if isinstance(error, limits.LimitExceeded)
+            else "together, its parts are nested or sized past the limits"
+        )
+        collector.add_last(
+            Fault(codes.LIMIT_EXCEEDED, f"the blueprint cannot be evaluated: {reason}", whole_file(name))
+        )
+    return None, collector
+
+
+def _analysed(blueprint: Blueprint, options: Options, collector: Collector) -> Analysis:
+    if isinstance(blueprint, Text):
+        text = blueprint.yaml.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n")
+        source, folder = within_size_limit(Source(blueprint.name, text)), Path()
+    elif isinstance(blueprint, Mapping):
+        source, folder = _as_yaml("<dict>", blueprint, is_file=True), Path()
+    else:
+        source, folder = read_source(Path(blueprint)), Path(blueprint).parent
+    deployment_file, variables = options.get("deployment_file"), options.get("vars")
+    loaded = loader.overridden(
+        loader.load(source, collector),
+        collector,
+        deployment_file=read_source(Path(deployment_file)) if deployment_file else None,
+        variables=_as_yaml("<vars>", variables, is_file=False) if variables else None,
+        backend_config=options.get("backend_config"),
+        skipped_validators=options.get("skip_validators", ()),
+    )
+    collector.level = options.get("validation_level") or loaded.level
+    # Asking for a version is more specific than a module root that happens to be in the environment.
+    version = options.get("toolkit_version")
+    root = options.get("module_root") or (None if version else os.environ.get("EXPANDER_MODULE_ROOT"))
+    fetching = options.get("offline", False), options.get("refresh", False), options.get("progress")
+    search = Search(
+        Path(options.get("base_dir") or folder), Path(root) if root else None, version or TOOLKIT_VERSION, *fetching
+    )
+    return analyse(
+        loaded,
+        search,
+        open_catalog(options.get("catalog")),
+        collector,
+        resource_names=options.get("resource_names") or {},
+        creator=_creator() if options.get("add_creator_label") else None,
+        allow_unset=options.get("allow_unset", False),
+    )
+
+
+def _as_yaml(name: str, data: Mapping[str, Any], *, is_file: bool) -> Source:
+    """Data goes through the same loader as a file, and so gets lines to point at."""
+    try:
+        return within_size_limit(Source(name, yamltree.dump(data), is_file=is_file))
+    except UnicodeEncodeError:
+        raise Fault(codes.WRONG_SHAPE, "a string is not valid Unicode", whole_file(name)) from None
+
+
+def _creator() -> str:
+    from getpass import getuser
+
+    try:
+        account = os.environ.get("CLOUDSDK_CORE_ACCOUNT") or getuser()
+    except (KeyError, OSError):
+        raise Fault(
+            codes.MISSING_KEY, "there is no login name for the creator label", hint="Set CLOUDSDK_CORE_ACCOUNT."
+        ) from None
+    return "".join(letter if is_label_character(letter) else "_" for letter in account.lower())[:63]

@@ -1,0 +1,35 @@
+"""The hand-off between the groups of a deployment folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from expander import codes, limits
+from expander.api.accelerators import StrPath, public_errors
+from expander.deployment import handoff
+from expander.diagnostics import Fault, whole_file
+
+
+def export_outputs(group_dir: StrPath) -> Path:
+    """Save an applied group's outputs for later groups, and return the file. Raises ExpanderError."""
+    with _errors_of(group_dir):
+        return handoff.export_outputs(Path(group_dir))
+
+
+def import_inputs(group_dir: StrPath) -> Path | None:
+    """Give a group the exported outputs that it reads, and return the file; None if it reads none."""
+    with _errors_of(group_dir):
+        return handoff.import_inputs(Path(group_dir))
+
+
+@contextmanager
+def _errors_of(group_dir: StrPath) -> Iterator[None]:
+    with public_errors():
+        try:
+            yield
+        except limits.LimitExceeded as error:
+            raise Fault(codes.LIMIT_EXCEEDED, str(error), whole_file(group_dir)) from None
+        except OSError as error:
+            raise Fault(
+                codes.WRITE_FAILED, f"cannot write: {error.strerror}", whole_file(error.filename or group_dir)
+            ) from None

@@ -1,0 +1,86 @@
+"""The commands that write: `expand`, `create`, and the hand-off between groups."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import expander
+from expander.cli.options import PATH, blueprint_argument, blueprint_options, expanded
+from expander.cli.streams import emit, say
+
+
+@click.command()
+@blueprint_argument
+@click.option(
+    "-o", "--out", type=PATH, default="expanded.yaml", show_default=True, help="The file; - is standard output."
+)
+@blueprint_options
+def expand(blueprint: str, out: str, **options: Any) -> None:
+    """Write the expanded blueprint, with every input spelt out."""
+    text = expanded(blueprint, options).to_yaml()
+    if out == "-":
+        emit(text)
+        return
+    path, data = Path(out), text.encode()
+    try:
+        sources = filter(None, (blueprint, options["deployment_file"]))
+        if path.exists() and any(map(path.samefile, sources)) and path.read_bytes() != data:
+            raise click.UsageError("-o names one of the input files, which would be lost")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # A device or a pipe cannot be replaced, only written to.
+        with click.open_file(out, "wb", atomic=path.is_file() or not path.exists()) as file:
+            file.write(data)
+    except OSError as error:
+        raise click.FileError(out, error.strerror) from None
+    say(f"Wrote {out}")
+
+
+@click.command()
+@blueprint_argument
+@click.option("-o", "--out", type=PATH, default=".", help="Where to put the deployment folder. [default: here]")
+@click.option("-w", "--overwrite-deployment", "overwrite", is_flag=True, help="Update an existing deployment in place.")
+@click.option(
+    "--force", is_flag=True, help="As -w; also replace edited generated files and remove groups. State stays."
+)
+@click.option(
+    "--check", "only_check", is_flag=True, help="Write nothing: print a diff, and exit 1 if the folder is stale."
+)
+@blueprint_options
+def create(blueprint: str, out: str, overwrite: bool, force: bool, only_check: bool, **options: Any) -> None:
+    """Write the deployment folder."""
+    expansion = expanded(blueprint, options)
+    if only_check:
+        difference = expansion.diff(out)
+        for line in difference.split("\n")[:-1]:
+            say(line)
+        say("The folder is stale: run `expander create -w`." if difference else "The folder is up to date.", err=True)
+        click.get_current_context().exit(1 if difference else 0)
+    written = expansion.write(out, overwrite=overwrite, force=force)
+    for count in expansion.node_counts:
+        say(str(count))
+    for group, state in written.removed_groups.items():
+        say(f"Removed the group {group}. Nothing was destroyed, and its state is still in {state}")
+    if written.saved:
+        say(f"Kept a copy of each replaced file that expander had not written, in {written.folder / '.ghpc/replaced'}")
+    say(f"Wrote {written.folder} ({len(written.changed) + len(written.removed)} files changed). To deploy:")
+    for line in ("", *written.commands.split("\n")[:-1]):
+        say(line)
+
+
+@click.command("export-outputs")
+@click.argument("group_dir", type=PATH)
+def export_outputs(group_dir: str) -> None:
+    """Save an applied group's outputs for later groups."""
+    say(f"Wrote {expander.export_outputs(group_dir)}")
+
+
+@click.command("import-inputs")
+@click.argument("group_dir", type=PATH)
+def import_inputs(group_dir: str) -> None:
+    """Give a group the outputs of earlier groups."""
+    path = expander.import_inputs(group_dir)
+    say(f"Wrote {path}" if path else "This group reads nothing from earlier groups.")
+
+
+COMMANDS = (expand, create, export_outputs, import_inputs)

@@ -1,0 +1,120 @@
+"""The commands that only print: `explain`, `graph`, `manifests`, `accelerator` and `schema`."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import click
+
+import expander
+from expander.cli.options import (
+    allow_unset_option,
+    blueprint_argument,
+    blueprint_options,
+    catalog_options,
+    expanded,
+    format_option,
+)
+from expander.cli.streams import emit, progress, say, show
+
+_DEEPEST_INDENT = 30
+_COLUMNS = ("name", "kind", "vendor", "product", "count", "resource_name")
+
+
+@click.command()
+@blueprint_argument
+@click.argument("target")
+@allow_unset_option
+@blueprint_options
+def explain(blueprint: str, target: str, **options: Any) -> None:
+    """Show where a value comes from.
+
+    TARGET is MODULE.NAME, MODULE.outputs.NAME or vars.NAME. A MODULE alone lists its settings and uses.
+    """
+    explanation = expander.explain(blueprint, target, progress=progress, **options)
+    show(explanation.diagnostics)
+    for step in explanation.steps:
+        indent = "  " * min(step.depth, _DEEPEST_INDENT)
+        if step.value is None:
+            say(f"{indent}{step.name}: {step.origin}".rstrip() + ("" if step.depth else f"  ({step.file}:{step.line})"))
+        else:
+            say(f"{indent}{step.name} = {step.value}")
+            say(f"{indent}  | {step.origin}  ({step.file}:{step.line})")
+    if any(found.severity == "error" for found in explanation.diagnostics):
+        click.get_current_context().exit(1)
+
+
+@click.command()
+@blueprint_argument
+@format_option("mermaid", "dot", "json")
+@allow_unset_option
+@blueprint_options
+def graph(blueprint: str, form: Literal["mermaid", "dot", "json"], **options: Any) -> None:
+    """Draw the modules, and what flows between them."""
+    emit(expanded(blueprint, options).graph(form))
+
+
+@click.command()
+@blueprint_argument
+@click.option("--job", metavar="POOL", help="Print a smoke-test Job for one slice of this pool instead.")
+@click.option("--cover", multiple=True, metavar="RESOURCE", help="List this resource too, at a quota of zero.")
+@click.option("--queue", metavar="NAME", help="The name of both queues. [default: the deployment's]")
+@click.option(
+    "--namespace", metavar="NAME", default="default", show_default=True, help="Of the LocalQueue and the Job."
+)
+@blueprint_options
+def manifests(
+    blueprint: str, job: str | None, cover: tuple[str, ...], queue: str | None, namespace: str, **options: Any
+) -> None:
+    """Print Kueue flavors and queues for the node pools."""
+    expansion = expanded(blueprint, options)
+    if job is None:
+        emit(expansion.manifests(cover=cover, queue=queue, namespace=namespace))
+    else:
+        emit(expansion.job(job, queue=queue, namespace=namespace))
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--topology", metavar="AxB[xC]", help="Count the chips and nodes of this slice.")
+@format_option("text", "json")
+@catalog_options
+def accelerator(name: str | None, topology: str | None, form: str, **options: Any) -> None:
+    """Look up a vendor, product or machine type, or list them all."""
+    if name is None:
+        if topology is not None:
+            raise click.UsageError("--topology needs a NAME")
+        rows = [vars(one) for one in expander.list_accelerators(**options)]
+        if form == "json":
+            emit(json.dumps(rows, indent=2) + "\n")
+        else:
+            _table([[key.upper() for key in _COLUMNS], *([_cell(row[key]) for key in _COLUMNS] for row in rows)])
+        return
+    facts = vars(expander.accelerator(name, topology, **options))
+    if facts["warning"]:
+        say(f"warning: {facts['warning']}", err=True)
+    if form == "json":
+        emit(json.dumps(facts, indent=2) + "\n")
+    else:
+        _table([[key, _cell(value)] for key, value in facts.items() if value not in (None, ()) and key != "warning"])
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else ", ".join(value) if isinstance(value, tuple) else str(value)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@click.command()
+def schema() -> None:
+    """Print a JSON Schema of the blueprint format, for editors."""
+    from expander.render.reference import blueprint_schema
+
+    emit(json.dumps(blueprint_schema(), indent=2) + "\n")
+
+
+COMMANDS = (explain, graph, manifests, accelerator, schema)

@@ -1,0 +1,121 @@
+"""The flags that commands share. Each gives the library's keyword argument of the same name."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import click
+
+import expander
+from expander.cli.streams import progress, show
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Given = tuple[str, ...]
+
+
+def _items(given: Given) -> Iterator[str]:
+    import csv
+
+    for text in given:
+        try:
+            yield from (item for row in csv.reader([text], strict=True) for item in row if item.strip())
+        except csv.Error as error:
+            raise click.BadParameter(f"it is not valid comma-separated text: {error}") from None
+
+
+def _names(context: click.Context, parameter: click.Parameter, given: Given) -> list[str]:
+    return [item.strip() for item in _items(given)]
+
+
+def _pairs(context: click.Context, parameter: click.Parameter, given: Given) -> dict[str, str]:
+    pairs = [item.partition("=") for item in _items(given)]
+    if not all(name.strip() and sign for name, sign, _ in pairs):
+        raise click.BadParameter("write NAME=VALUE, and put a pair that holds a comma in double quotes: '\"a=[1,2]\"'")
+    return {name.strip(): value for name, _, value in pairs}
+
+
+def _variables(context: click.Context, parameter: click.Parameter, given: Given) -> dict[str, Any]:
+    from expander import yamltree
+    from expander.diagnostics import Fault, Source
+
+    values = {}
+    for name, text in _pairs(context, parameter, given).items():
+        try:
+            node = yamltree.parse(Source("--vars", text))
+        except Fault as fault:
+            raise click.BadParameter(f"the value of {name!r} is read as YAML, and so: {fault.message}") from None
+        values[name] = None if node is None else yamltree.to_data(node)
+    return values
+
+
+def _codes(context: click.Context, parameter: click.Parameter, given: Given) -> list[str]:
+    from expander.codes import CODES
+    from expander.diagnostics import did_you_mean
+
+    for name in (names := _names(context, parameter, given)):
+        if name not in CODES:
+            raise click.BadParameter(f"there is no diagnostic code {name!r}. {did_you_mean(name, CODES)}")
+    return names
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def _repeated(*names: str, metavar: str, callback: Any, help: str) -> Callable[[Any], Any]:
+    return click.option(*names, multiple=True, metavar=metavar, callback=callback, help=help)
+
+
+# Paths are not checked here: a missing or unreadable file is a diagnostic, in whichever format was asked for.
+PATH = click.Path(readable=False)
+catalog_options = _together(
+    click.option(
+        "--catalog", multiple=True, type=PATH, help="Add to the accelerator catalogue. [env: EXPANDER_CATALOG]"
+    ),
+    _repeated(
+        "--resource-name",
+        "resource_names",
+        metavar="VENDOR=NAME",
+        callback=_pairs,
+        help="A vendor's Kubernetes resource.",
+    ),
+)
+blueprint_options = _together(
+    click.option("-d", "--deployment-file", type=PATH, help="Override variables and the backend from a file."),
+    _repeated("--vars", metavar="NAME=VALUE,...", callback=_variables, help="Override variables; values are YAML."),
+    _repeated("--backend-config", metavar="NAME=VALUE,...", callback=_pairs, help="Replace the default backend."),
+    click.option(
+        "-l",
+        "--validation-level",
+        type=click.Choice(("ERROR", "WARNING", "IGNORE"), case_sensitive=False),
+        help="What a broken rule counts as. [default: error]",
+    ),
+    _repeated("--skip-validators", metavar="NAME,...", callback=_names, help="Validators not to run."),
+    _repeated("--ignore", metavar="CODE,...", callback=_codes, help="Diagnostic codes to waive."),
+    click.option("--add-creator-label", is_flag=True, help="Label resources with your account or login name."),
+    click.option("--module-root", type=PATH, help="The folder that holds modules/. [env: EXPANDER_MODULE_ROOT]"),
+    click.option(
+        "--toolkit-version",
+        metavar="TAG",
+        help="The Cluster Toolkit to fetch without a module root. [default: v1.95.0]",
+    ),
+    click.option("--offline", is_flag=True, help="Fetch nothing; use only cached git sources."),
+    click.option("--refresh", is_flag=True, help="Fetch git sources again, even if cached."),
+    catalog_options,
+)
+blueprint_argument = click.argument("blueprint", type=PATH)
+allow_unset_option = click.option("--allow-unset", is_flag=True, help="Treat blank variables as unknown.")
+
+
+def format_option(*choices: str) -> Callable[[Command], Command]:
+    return click.option("--format", "form", type=click.Choice(choices), default=choices[0], show_default=True)
+
+
+def expanded(blueprint: str, options: dict[str, Any]) -> "expander.Expansion":
+    expansion = expander.expand(blueprint, progress=progress, **options)
+    show(expansion.diagnostics)
+    return expansion

@@ -1,0 +1,144 @@
+"""Times the commands against the cost of importing the libraries: python -m tests.support.benchmark [--toolkit DIR]"""
+
+import argparse
+import compileall
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+EXPANDER = str(Path(sys.executable).with_name("expander"))
+SHAPES = ("2x2x2", "2x2x4", "4x4x4", "4x4x8")
+TOOLKIT_VARIABLES = {
+    "project_id": "demo",
+    "region": "us-central1",
+    "zone": "us-central1-a",
+    "num_slices": 1,
+    "tpu_topology": "4x4x4",
+    "authorized_cidr": "203.0.113.0/24",
+    "reservation": "demo",
+}
+SECOND_CALL = """
+import gc, sys, time, expander
+options = eval(sys.argv[2])
+assert expander.check(sys.argv[1], **options).ok
+gc.collect()
+start = time.perf_counter()
+expander.check(sys.argv[1], **options)
+print(time.perf_counter() - start)
+"""
+
+
+def fleet(pools, toolkit):
+    """A blueprint of TPU pools, each with its own policy, name and disk size."""
+    own = f"{ROOT}/blueprints/modules"
+    variables = "{project_id: demo, deployment_name: fleet, region: us-central1, zone: us-central1-a}"
+    lines = ["blueprint_name: fleet", f"vars: {variables}", "deployment_groups:", "- group: primary", "  modules:"]
+
+    def add(name, source, use, settings):
+        lines.append(f"  - {{id: {name}, source: '{source}', use: [{use}], settings: {{{settings}}}}}")
+
+    if toolkit:
+        add("cluster", "modules/scheduler/pre-existing-gke-cluster", "", "cluster_name: demo")
+    else:
+        add("cluster", f"{own}/gke-cluster", "", "network_id: n, subnetwork_id: s")
+    for number in range(pools):
+        shape = SHAPES[number % len(SHAPES)]
+        if toolkit:
+            policy = f"name: p{number}, workload_policy: {{type: HIGH_THROUGHPUT, accelerator_topology: {shape}}}"
+            add(f"policy{number}", "modules/compute/resource-policy", "", policy)
+        else:
+            add(f"policy{number}", f"{own}/workload-policy", "", f"topology: {shape}")
+        settings = f"name: $(vars.deployment_name)-{number}, disk_size_gb: {100 + number}, zones: [$(vars.zone)]"
+        source = "modules/compute/gke-node-pool" if toolkit else f"{own}/node-pool"
+        add(f"pool{number}", source, f"cluster, policy{number}", f"machine_type: tpu7x-standard-4t, {settings}")
+    return "\n".join(lines) + "\n"
+
+
+def many_blueprints(toolkit, scratch):
+    if toolkit:
+        remote = re.compile(r"source: *[\"']?(?:github|git[:@])|toolkit_modules_url")
+        paths = sorted(path for top in ("examples", "community/examples") for path in (toolkit / top).rglob("*.yaml"))
+        texts = {path: path.read_text(encoding="utf-8") for path in paths}
+        return [path for path, text in texts.items() if "deployment_groups:" in text and not remote.search(text)]
+    examples = sorted((ROOT / "blueprints").glob("*.yaml")) * 25
+    paths = [scratch / f"copy-{number}.yaml" for number in range(len(examples))]
+    for path, example in zip(paths, examples, strict=True):
+        path.write_text(example.read_text().replace("./modules", f"{ROOT}/blueprints/modules"))
+    return paths
+
+
+def measure(command, environment, *, runs=7, before=None, statuses=(0,)):
+    """The median wall time in seconds, and the peak memory in MB. A first run, which fills the cache, is left out."""
+    times = []
+    for _ in range(runs + 1):
+        if before:
+            before()
+        start = time.perf_counter()
+        process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        times.append(time.perf_counter() - start)
+        if process.returncode not in statuses:
+            sys.exit(f"exit status {process.returncode}: {' '.join(map(str, command))}")
+    return statistics.median(times[1:]), usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def rows(toolkit, scratch):
+    """Each piece of work, with its seconds, its target in baselines, and a remark."""
+    env = os.environ | {"EXPANDER_CACHE_DIR": str(scratch / "cache"), "EXPANDER_MODULE_ROOT": str(toolkit or "")}
+    yield "Baseline B", measure([sys.executable, "-c", "import click, jinja2, networkx, yaml"], env)[0], 1, ""
+    for arguments in (["--help"], ["--version"], ["accelerator", "tpu7x-standard-4t", "--topology", "4x4x4"]):
+        yield f"`{arguments[0]}`", measure([EXPANDER, *arguments], env)[0], 0.4, ""
+    example = toolkit / "examples/gke-tpu-7x/gke-tpu-7x.yaml" if toolkit else ROOT / "blueprints/tpu-7x.yaml"
+    variables = TOOLKIT_VARIABLES if toolkit else {}
+    check = [EXPANDER, "check", example, *(f"--vars={name}={value}" for name, value in variables.items())]
+    yield "`check` of the TPU 7x example, warm cache", measure(check, env)[0], 1.3, ""
+    cold = dict(env)
+
+    def empty_cache():
+        cold["EXPANDER_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
+
+    yield "The same, empty cache", measure(check, cold, runs=3, before=empty_cache)[0], 8, ""
+    script = [sys.executable, "-c", SECOND_CALL, example, repr({"vars": variables})]
+    calls = [float(subprocess.run(script, env=env, check=True, capture_output=True).stdout) for _ in range(7)]
+    yield "The same, second library call", statistics.median(calls), 0.1, ""
+    paths = many_blueprints(toolkit, scratch)
+    seconds, _ = measure([EXPANDER, "check", "--allow-unset", "--offline", *paths], env, runs=3, statuses=(0, 1))
+    yield f"One `check --allow-unset` of {len(paths)} blueprints", seconds, 12, ""
+    timed = {}
+    for pools in (100, 1000):
+        (path := scratch / f"fleet-{pools}.yaml").write_text(fleet(pools, toolkit))
+        timed[pools] = measure([EXPANDER, "expand", path, "-o", "-"], env, runs=3)
+    yield "`expand` of 100 pools", timed[100][0], 4, ""
+    growth = timed[1000][0] / timed[100][0]
+    yield (
+        "`expand` of 1,000 pools",
+        timed[1000][0],
+        25,
+        f"{timed[1000][1]:.0f} MB of 500; {growth:.1f} times 100, of 12",
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--toolkit", type=Path, help="a Cluster Toolkit checkout; without it, the example modules")
+    toolkit = parser.parse_args().toolkit
+    # An editable install has no bytecode until it is run with leave to write some; a normal one has.
+    compileall.compile_dir(ROOT / "expander", quiet=1)
+    print("| Work | Seconds | In B | Target | |\n|---|---|---|---|---|")
+    baseline = None
+    with tempfile.TemporaryDirectory() as scratch:
+        for work, seconds, target, remark in rows(toolkit and toolkit.resolve(), Path(scratch)):
+            baseline = baseline or seconds
+            verdict = "" if seconds <= target * baseline else "MISSED "
+            print(f"| {work} | {seconds:.3f} | {seconds / baseline:.2f} | {target} | {verdict}{remark} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
