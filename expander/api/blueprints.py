@@ -20,6 +20,8 @@ from expander.diagnostics import Collector, Diagnostic, ExpanderError, Fault, Le
 from expander.files import read_source, within_size_limit
 from expander.modules.sources import TOOLKIT_VERSION, Search
 
+_TOO_MUCH = "taken together, the blueprint and its modules are past the limits on nesting or size"
+
 
 class Options(TypedDict, total=False):
     """The keyword arguments of `expand`, `check` and `explain`. docs/library.md describes each."""
@@ -117,11 +119,7 @@ def _run(blueprint: Blueprint, options: Options) -> tuple[Analysis | None, Colle
     except Fault as fault:
         collector.add_last(fault.at(whole_file(name)))
     except (limits.LimitExceeded, RecursionError, MemoryError) as error:
-        reason = (
-            error
-            if isinstance(error, limits.LimitExceeded)
-            else "together, its parts are nested or sized past the limits"
-        )
+        reason = error if isinstance(error, limits.LimitExceeded) else _TOO_MUCH
         collector.add_last(
             Fault(codes.LIMIT_EXCEEDED, f"the blueprint cannot be evaluated: {reason}", whole_file(name))
         )

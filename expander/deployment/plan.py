@@ -74,8 +74,8 @@ def plan(root: Path, contents: Contents, groups: dict[str, dict[str, Any]], *, f
     for path in sorted(owned.keys() - after.files.keys()):
         if not _obstacle(root, path, ()) and (digest := _digest(root / path)):
             change(path, digest, found.remove)
-    for obstacle in filter(None, (_obstacle(root, f"{path}/-", found.remove) for path in contents.empty_folders)):
-        found.objections.append(Fault(codes.FILE_IN_THE_WAY, _IN_THE_WAY, whole_file(obstacle)))
+    blocked = (_obstacle(root, f"{path}/any", found.remove) for path in contents.empty_folders)
+    found.objections.extend(Fault(codes.FILE_IN_THE_WAY, _IN_THE_WAY, whole_file(one)) for one in blocked if one)
     for path, file in contents.files.items():
         digest, obstacle = _digest(root / path), _obstacle(root, path, found.remove)
         if digest == file.digest and (
