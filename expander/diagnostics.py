@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -175,12 +175,25 @@ class Collector:
             text = text.replace(secret, HIDDEN)
         return text
 
-    def hide_assignments(self, text: str) -> str:
+    def hide_lines(self, lines: Iterable[str]) -> Iterator[str]:
+        """The lines of a generated file, without whatever is given to a secret's key there, however many it takes."""
+        opened_at = None
+        for line in lines:
+            margin = len(line) - len(line.lstrip(" "))
+            # In YAML, the items of a list stand at the margin of its key.
+            if opened_at is not None and (margin + line.startswith("- ", margin) > opened_at or line.isspace()):
+                yield f"{' ' * margin}{HIDDEN}\n"
+                continue
+            shown = self._hide_assignments(line)
+            opened_at = None if shown == line else margin
+            yield self.hide(shown)
+
+    def _hide_assignments(self, text: str) -> str:
         """Hide the rest of each line that gives a secret's key a value, whichever value that is."""
         if not self.secret_keys:
             return text
         keys = "|".join(map(re.escape, self.secret_keys))
-        return re.sub(rf"""((?<![\w.-])(?:{keys})["']? *[:=] *)\S.*""", rf"\1{HIDDEN}", text)
+        return re.sub(rf"""((?<![\w.-])(?:{keys})["']? *[:=] *).*""", rf"\1{HIDDEN}", text)
 
     def _is_ignored(self, fault: Fault) -> bool:
         if fault.code.name in self._ignore:
@@ -211,7 +224,7 @@ class Collector:
                 # Cut the line here: masking in place would give away the secret's length.
                 text = text[: max(secret.start - start, 0)].removesuffix(HIDDEN) + HIDDEN
                 end = secret.start
-        text = self.hide(self.hide_assignments(text))
+        text = self.hide(self._hide_assignments(text))
         return text, max(min(span.start - start, end - start, len(text) - 1), 0)
 
 

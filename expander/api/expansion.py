@@ -98,7 +98,7 @@ class Expansion:
 
     def diff(self, out: StrPath = ".") -> str:
         """What `write` would change, as a unified diff; empty if the folder is up to date."""
-        from expander.deployment.folder import diff
+        from expander.deployment.difference import diff
 
         with self._complete() as analysis:
             return diff(analysis, Path(out, self._name()))

@@ -4,24 +4,17 @@ The record is first widened to accept each file's old content or its new, then f
 time, then the record is narrowed. Whichever step a run ends at, the next one finds only content that the record knows.
 """
 
-import difflib
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from expander import codes
-from expander.analysis.layout import exported_name
 from expander.analysis.pipeline import Analysis
 from expander.deployment.contents import Contents, File, contents_of, digest_of
-from expander.deployment.plan import Plan, describe_backend, is_untouched, missing_copies, plan
+from expander.deployment.plan import Plan, group_facts, is_untouched, missing_copies, plan
 from expander.deployment.record import RECORD, Record
 from expander.diagnostics import Fault, failure, whole_file
 from expander.files import TEMPORARY, locked, replace_file
-from expander.graph.values import Node
-from expander.hcl.printer import inline, literal
-from expander.hcl.values import Null
 from expander.render.terraform import ARTIFACTS, commands
 
 REPLACED = ".ghpc/replaced"
@@ -44,7 +37,7 @@ class Written:
 
 
 def write(analysis: Analysis, root: Path, *, overwrite: bool, force: bool) -> Written:
-    contents, groups = contents_of(analysis, root), _group_facts(analysis)
+    contents, groups = contents_of(analysis, root), group_facts(analysis)
     try:
         if not root.exists():
             # The one objection to a new folder is raised before it is made, so that an error leaves nothing behind.
@@ -61,19 +54,6 @@ def write(analysis: Analysis, root: Path, *, overwrite: bool, force: bool) -> Wr
     return Written(
         root, tuple(found.write), tuple(found.remove), saved, found.removed_groups, commands(analysis, str(root))
     )
-
-
-def _group_facts(analysis: Analysis) -> dict[str, dict[str, Any]]:
-    groups: dict[str, dict[str, Any]] = {}
-    for layout in analysis.groups:
-        facts = groups[layout.group.name] = {}
-        if layout.group.backend and not layout.group.is_packer:
-            settings = {key: inline(literal(value)) for key, value in layout.backend.items()}
-            facts["state"] = describe_backend(layout.group.backend.type, settings)
-        outputs = [Node("output", module.id, name) for module in layout.modules for name in module.outputs]
-        if nulls := [node for node in outputs if isinstance(analysis.resolver.values.get(node), Null)]:
-            facts["null_outputs"] = [exported_name(node.module, node.name) for node in nulls]
-    return groups
 
 
 def _refuse_if_needed(root: Path, found: Plan, overwrite: bool, force: bool) -> None:
@@ -138,29 +118,3 @@ def _prune(root: Path, folder: Path) -> None:
 
 def _is_empty(folder: Path) -> bool:
     return folder.is_dir() and not os.listdir(folder)  # noqa: PTH208
-
-
-def diff(analysis: Analysis, root: Path) -> str:
-    """A unified diff from the folder to what it should hold; empty if it is up to date."""
-    contents, hider = contents_of(analysis, root), analysis.resolver.collector
-    try:
-        found = plan(root, contents, _group_facts(analysis), force=False)
-        parts = [_file_diff(root, path, contents.files.get(path)) for path in sorted(found.write + found.remove)]
-        text = "".join(line for part in parts for line in part)
-    except OSError as error:
-        raise Fault(codes.UNREADABLE_FILE, f"cannot read this: {error.strerror}", whole_file(error.filename)) from None
-    if not text and (found.before != found.after or not (root / RECORD).is_file()):
-        text = f"{RECORD} is out of date\n"
-    return hider.hide(hider.hide_assignments(text))
-
-
-def _file_diff(root: Path, path: str, file: File | None) -> Iterator[str]:
-    exists = (root / path).is_file()
-    old, new = (root / path).read_bytes() if exists else b"", file.read() if file else b""
-    names = f"a/{path}" if exists else "/dev/null", f"b/{path}" if file else "/dev/null"
-    if old == new or b"\0" in old + new:
-        yield f"Files {names[0]} and {names[1]} differ\n"
-        return
-    before, after = ([line.decode(errors="replace") for line in data.splitlines(keepends=True)] for data in (old, new))
-    for line in difflib.unified_diff(before, after, *names):
-        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from expander import codes
+from expander.analysis.layout import exported_name
+from expander.analysis.pipeline import Analysis
 from expander.deployment.contents import STAGED, Contents, digest_of, is_state
 from expander.deployment.record import Damaged, Record, gcluster_paths, read_expanded, read_record
 from expander.diagnostics import Fault, whole_file
 from expander.files import TEMPORARY
-from expander.hcl.printer import inline
+from expander.graph.values import Node
+from expander.hcl.printer import inline, literal
+from expander.hcl.values import Null
 from expander.render.terraform import EXPANDED_BLUEPRINT
 
 _COPIED_MODULE = re.compile(r"_modules/embedded/.*|[^/]+/modules/[^/]+-[0-9a-f]{4}(?:/.*)?")
@@ -37,6 +41,19 @@ def describe_backend(kind: str, configuration: dict[str, str]) -> str:
     return ", ".join(
         [f"the {kind} backend", *(f"{key} {configuration[key]}" for key in _STATE_KEYS if key in configuration)]
     )
+
+
+def group_facts(analysis: Analysis) -> dict[str, dict[str, Any]]:
+    groups: dict[str, dict[str, Any]] = {}
+    for layout in analysis.groups:
+        facts = groups[layout.group.name] = {}
+        if layout.group.backend and not layout.group.is_packer:
+            settings = {key: inline(literal(value)) for key, value in layout.backend.items()}
+            facts["state"] = describe_backend(layout.group.backend.type, settings)
+        outputs = [Node("output", module.id, name) for module in layout.modules for name in module.outputs]
+        if nulls := [node for node in outputs if isinstance(analysis.resolver.values.get(node), Null)]:
+            facts["null_outputs"] = [exported_name(node.module, node.name) for node in nulls]
+    return groups
 
 
 def is_untouched(root: Path) -> bool:

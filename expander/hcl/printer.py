@@ -151,11 +151,19 @@ def _step(step: s.Step, previous: s.Step | None) -> str:
     return f".{inline(step.key)}" if is_dotted else f"[{inline(step.key)}]"
 
 
-def _after_keyword(keyword: str, node: s.Expression) -> str:
-    """`terraform fmt` takes a keyword for a name, and spaces what follows as a call, an index or a subtraction."""
+def _with_spaced_minus(node: s.Expression) -> str:
+    """After a keyword, `=>` or `${`, `terraform fmt` takes a minus for a subtraction."""
     text = inline(node)
-    if text.startswith("-"):
-        return f"{keyword} - {text[1:]}"
+    return f"- {text[1:]}" if text.startswith("-") else text
+
+
+def _marker(sign: str, text: str) -> str:
+    return f"{sign}{{" + " " * text.startswith("{") + text + " " * text.endswith("}") + "}"
+
+
+def _after_keyword(keyword: str, node: s.Expression) -> str:
+    """`terraform fmt` takes a keyword for a name, and spaces what follows as a call or an index."""
+    text = _with_spaced_minus(node)
     return keyword + text if text.startswith("(") or (text.startswith("[") and keyword != "in") else f"{keyword} {text}"
 
 
@@ -164,7 +172,7 @@ def _for(node: s.For) -> str:
     tail = f" {_after_keyword('if', node.condition)}" if node.condition else ""
     if node.key is None:
         return f"[{head}{inline(node.value)}{tail}]"
-    return f"{{ {head}{inline(node.key)} => {inline(node.value)}{'...' if node.grouped else ''}{tail} }}"
+    return f"{{ {head}{inline(node.key)} => {_with_spaced_minus(node.value)}{'...' if node.grouped else ''}{tail} }}"
 
 
 def _template(parts: Sequence[s.Expression], following: str) -> str:
@@ -181,13 +189,11 @@ def _template(parts: Sequence[s.Expression], following: str) -> str:
             pieces.append('${""}' if not part.text and len(parts) > 1 else "")
         elif isinstance(part, s.TemplateIf):
             otherwise = f"%{{else}}{_template(part.otherwise, '%')}" if part.otherwise else ""
-            pieces.append(
-                f"%{{{_after_keyword('if', part.condition)}}}{_template(part.then, '%')}{otherwise}%{{endif}}"
-            )
+            pieces += [_marker("%", _after_keyword("if", part.condition)), _template(part.then, "%")]
+            pieces += [otherwise, "%{endif}"]
         elif isinstance(part, s.TemplateFor):
             head = f"for {', '.join(part.names)} {_after_keyword('in', part.collection)}"
-            pieces.append(f"%{{{head}}}{_template(part.body, '%')}%{{endfor}}")
+            pieces += [_marker("%", head), _template(part.body, "%"), "%{endfor}"]
         else:
-            text = inline(part)
-            pieces.append("${" + " " * text.startswith("{") + text + " " * text.endswith("}") + "}")
+            pieces.append(_marker("$", _with_spaced_minus(part)))
     return "".join(pieces)

@@ -58,7 +58,7 @@ FORMS = {
     "M": """
         {a = <A>, b = <A>} | {(<S>) = <A>} | {"a" : <S>, null = <S>} | {in = 1, for = <N>} | merge(<M>, <M>)
         merge(<M>, null) | tomap(<M>) | zipmap(["a", <S>], [<A>, <A>]) | zipmap(<L>, <L>) | transpose({a = <L>, b = <L>})
-        {for k, v in <M> : upper(k) => v} | {for v in <L> : v => 1...} | {for i, v in <L> : v => i if <B>}
+        {for k, v in <M> : upper(k) => v} | {for k, v in <M> : k => <N>} | {for v in <L> : v => 1...} | {for i, v in <L> : v => i if <B>}
         (<B> ? <M> : <M>) | merge([<M>, <M>]...)""",
     "A": """
         <N> | <N> | <S> | <S> | <B> | <L> | <M> | null | (<L>)[<I>] | (<L>).0 | (<M>).a | (<M>)[<K>] | lookup(<M>, <K>, <A>)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from tests.support.project import ROOT
+
 TOOLS = Path(os.environ.get("EXPANDER_TEST_TOOLS", ROOT / ".tools"))
 
 

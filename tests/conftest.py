@@ -1,0 +1,46 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.project import Project
+from tests.support.tools import Terraform
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def session_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, session_cache):
+    """No test sees the developer's settings, and git reaches only local repositories."""
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "TF_", "CLOUDSDK_")) or name in ("EXPANDER_MODULE_ROOT", "EXPANDER_CATALOG"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("EXPANDER_CACHE_DIR", str(session_cache))
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The working directory, with a few small modules in it. Its name has a space, as users' folders do."""
+    root = tmp_path / "my project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    return Project(root)
+
+
+@pytest.fixture
+def terraform(tmp_path_factory, monkeypatch, isolated):
+    found = Terraform(tmp_path_factory.mktemp("terraform"))
+    for name, value in found.env.items():
+        monkeypatch.setenv(name, value)
+    return found

@@ -1,0 +1,29 @@
+"""A git repository on the local disk."""
+
+import subprocess
+
+
+class Repository:
+    def __init__(self, folder):
+        self.folder, self.url = folder, folder.as_uri()
+        folder.mkdir()
+        self.git("init", "--initial-branch=main")
+
+    def git(self, *arguments):
+        command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
+        return subprocess.run(command, cwd=self.folder, check=True, capture_output=True, text=True).stdout.strip()
+
+    def commit(self, files, tag=None):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+        self.git("add", ".")
+        self.git("commit", "--message=Change")
+        if tag:
+            self.git("tag", "--annotate", "--message=Release", tag)
+        return self.git("rev-parse", "HEAD")
+
+    def stand_in_for(self, url, monkeypatch):
+        monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+        monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{self.url}.insteadOf")
+        monkeypatch.setenv("GIT_CONFIG_VALUE_0", url)
