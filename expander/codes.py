@@ -93,13 +93,17 @@ MODULE_DEPRECATED = _code("module-deprecated", "warning", "level",
 TYPE_MISMATCH = _code("type-mismatch", "error", "level",
     "A value does not convert to the input's type. `-l` lowers it only for a computed value.",
     "Give a value of the declared type.")
+IGNORED_ATTRIBUTE = _code("ignored-attribute", "warning", "level",
+    "A setting has a key that the input's object type lacks, which Terraform drops without a word.",
+    "Remove the key, or check its spelling.")
 INVALID_EXPRESSION = _code("invalid-expression", "error", "level",
     "An expression fails: a bad attribute, index, operand, function or argument. `-l` lowers it only where "
     "Terraform evaluates the expression.", "Correct the expression or the values that it reads.")
 MODULE_VALIDATION = _code("module-validation", "error", "level",
     "A `validation` of a module's variable fails.", "Change the setting so that the module's rule holds.")
 MODULE_PRECONDITION = _code("module-precondition", "error", "level",
-    "A `precondition` in a module fails.", "Change the settings shown so that the module's rule holds.")
+    "A `precondition` or `postcondition` in a module fails.",
+    "Change the settings shown so that the module's rule holds.")
 MODULE_CHECK = _code("module-check", "warning", "level",
     "An `assert` of a module's `check` block fails.", "Terraform will warn of it too; review the settings shown.")
 MODULE_EVALUATION = _code("module-evaluation", "error", "level",
@@ -133,12 +137,21 @@ WRONG_NODE_COUNT = _code("wrong-node-count", "error", "level",
 NO_NODE_COUNT = _code("no-node-count", "note", "level",
     "A TPU pool gets no count and will autoscale; a warning if it has a multi-host topology.",
     "Set a topology, static_node_count or autoscaling limits.")
+DOUBTFUL_POOL_SIZE = _code("doubtful-pool-size", "warning", "level",
+    "A pool's autoscaling limits, initial count or GPU node count do not fit its slice.",
+    "A multi-host pool holds no nodes or one whole slice.")
+UNAPPLIED_TOPOLOGY = _code("unapplied-topology", "warning", "level",
+    "The topology that a pool is sized by does not reach GKE, or its policy has another.",
+    "Give the topology in one place, in a policy that has a type.")
 SINGLE_HOST_POLICY = _code("single-host-policy", "warning", "level",
     "A single-host TPU pool has a topology policy, which GKE has been seen to refuse.",
     "Drop the policy and set static_node_count.")
 MISSING_WORKLOAD_POLICY = _code("missing-workload-policy", "warning", "level",
     "A multi-host pool of a family that needs a workload policy names none.",
     "`use` a workload policy of type HIGH_THROUGHPUT with this topology, or name one in placement_policy.")
+DOUBTFUL_ATTACHMENT = _code("doubtful-attachment", "warning", "level",
+    "By the catalogue, this machine type does not take these GPUs, or not so many.",
+    "Run `expander accelerator` with the GPU's type or the machine type.")
 UNLISTED_MACHINE = _code("unlisted-machine", "warning", "ignore",
     "A machine type looks like an accelerator but is not in the catalogue.",
     "Add it under `machines` in a file given by --catalog or EXPANDER_CATALOG; see docs/accelerators.md.")

@@ -174,6 +174,10 @@ class Catalog:
         shapes = Shapes(**{key: fields[key] for key in Shapes._fields if key in fields})
         return measure(topology, machine.name, machine.count, shapes)
 
+    def single_host(self, machine: Accelerator) -> str | None:
+        """The topology of one VM alone, if it has one."""
+        return next((one for one in machine.topologies if self.slice(machine, one).nodes == 1), None)
+
     def describe(self, word: str, topology: str | None = None) -> Accelerator:
         """With a topology, a product stands for its first machine type that takes the shape."""
         found = self.find(word)
@@ -181,7 +185,9 @@ class Catalog:
             return found
         candidates: Sequence[Accelerator] = [found]
         if found.product and not found.machine_type:
-            candidates = [one for one in self.machines() if one.product == found.product] or candidates
+            candidates = [
+                one for one in self.machines() if one.product == found.product and (one.topologies or one.kind == "tpu")
+            ] or candidates
         faults = []
         for machine in candidates:
             try:

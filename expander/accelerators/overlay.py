@@ -1,5 +1,6 @@
 """Lays a user's catalogue files over the built-in one, field by field."""
 
+import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -117,4 +118,7 @@ def _merge(tables: Tables, section: str, name: str, node: yamltree.Node, source:
     if section == "machines" and bool(row["count"]) != ("product" in row):
         message = f"`{name}` needs a `product` and a `count` above 0, or for a CPU machine only `count: 0`"
         raise Fault(codes.INVALID_CATALOG, message, Span(source, node.start))
+    for shape in row.get("topologies", ()) if row.get("count") else ():
+        if math.prod(parse_topology(shape)) % row["count"]:
+            raise Fault(codes.INVALID_CATALOG, f"{shape} does not fill whole VMs of `{name}`", Span(source, node.start))
     tables[section][name] = row

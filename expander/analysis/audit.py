@@ -63,10 +63,14 @@ def _rule(instance: Instance, rule: Rule) -> Audit:
     parts = [_failures(instance, [repetitions.failure])]
     for names in repetitions.names:
         scope = Repeated(instance, names)
-        finding = _verdict(instance, rule, scope)
-        if finding and finding.doubt is None:
-            finding = finding._replace(doubt=repetitions.doubt)
-        parts.append(Audit(0, (finding,)) if finding else Audit(1))
+        if rule.kind != "evaluation":
+            finding = _verdict(instance, rule, scope)
+            if finding and finding.doubt is None:
+                finding = finding._replace(doubt=repetitions.doubt)
+            parts.append(Audit(0, (finding,)) if finding else Audit(1))
+        elif repetitions.doubt is None and (failure := instance.attempt(rule.condition, scope).failure):
+            repeat = rule.repeat.formula.reads if rule.repeat and scope.was_read else ()
+            return _failures(instance, [failure._replace(reads=(*failure.reads, *repeat))])
         if not scope.was_read:
             break
     return _combined(parts)

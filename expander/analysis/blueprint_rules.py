@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from expander import codes
 from expander.analysis.pools import leniently
 from expander.analysis.resolver import Resolver
 from expander.analysis.secrets import PUBLIC_VARIABLES
 from expander.analysis.tally import Tally
-from expander.diagnostics import Span
+from expander.diagnostics import Span, did_you_mean
 from expander.graph.values import variable
 from expander.graph.wiring import WiredModule
-from expander.hcl.values import STRING, Unknown, Value
+from expander.hcl import syntax as s
+from expander.hcl.values import ANY, COLLECTION_KINDS, STRING, Type, Unknown, Value
 
 _MOST_LABELS = 64
 _LABEL_HINT = "Use at most 63 lower-case letters, digits, `_` and `-`."
@@ -123,6 +125,25 @@ def check_modules(resolver: Resolver) -> None:
         if metadata.deprecation_date:
             hint = f"Move to {metadata.alternative_module}." if metadata.alternative_module else ""
             report(codes.MODULE_DEPRECATED, f"this module is deprecated as of {metadata.deprecation_date}", place, hint)
+        for name, entry in module.written.settings.items():
+            for key, word, known in _dropped_keys(entry.expression, module.located.tree.types.get(name, ANY)):
+                hint = did_you_mean(word, known) or f"Its keys are {', '.join(known) or 'none'}."
+                message = f"`{module.id}.{name}` has no key `{word}` here, so Terraform will drop it"
+                report(codes.IGNORED_ATTRIBUTE, message, entry.place(key.at), hint)
         for name, output in module.outputs.items():
             if outputs[name].sensitive and not output.sensitive:
                 report(codes.SENSITIVE_OUTPUT, f"the output `{name}` of `{module.id}` is sensitive", output.span)
+
+
+def _dropped_keys(node: s.Expression, wanted: Type) -> Iterator[tuple[s.Expression, str, tuple[str, ...]]]:
+    """Only keys written out in the setting: an output or a variable may well hold more than one reader needs."""
+    node = s.unwrapped(node)
+    if isinstance(node, s.ObjectOf) and wanted.kind == "object":
+        for item in node.items:
+            if (word := s.key_name(item.key)) in wanted.names:
+                yield from _dropped_keys(item.value, wanted.parts[wanted.names.index(word)])
+            elif word is not None:
+                yield item.key, word, wanted.names
+    elif isinstance(node, s.ObjectOf | s.TupleOf) and wanted.kind in COLLECTION_KINDS:
+        for inner in node.items:
+            yield from _dropped_keys(inner.value if isinstance(inner, s.Item) else inner, wanted.parts[0])

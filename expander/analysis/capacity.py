@@ -4,7 +4,18 @@ from typing import Any, NamedTuple
 
 from expander import codes
 from expander.accelerators.catalog import Accelerator
-from expander.analysis.pools import COUNT, MACHINE, Attached, Pools, leniently, member
+from expander.analysis.pools import (
+    ATTACHED,
+    COUNT,
+    MACHINE,
+    TOTAL_MAXIMUM,
+    ZONE_MAXIMUM,
+    ZONE_MINIMUM,
+    Attached,
+    Pools,
+    leniently,
+    member,
+)
 from expander.diagnostics import Fault
 from expander.graph.wiring import WiredModule
 from expander.hcl.values import NUMBER, STRING, Null, Unknown, Value, unknown_in
@@ -66,12 +77,17 @@ class Pool:
         return machine
 
     def _topology(self, machine: Accelerator) -> str | None:
+        found = self._pools.topology(self._module)
         if machine.kind != "tpu":
-            return None
-        if found := self._pools.topology(self._module):
+            return str(found.value) if found and found.value in machine.topologies else None
+        if found:
             return str(self._known(found.node.name if found.node.module == self.id else MACHINE, found.value))
+        alone = self._catalog.single_host(machine)
+        if self._pools.names_policy(self._module) or (machine.topologies and not alone):
+            problem = "has TPUs that belong to a slice, and the blueprint does not give its topology"
+            raise self._fault(MACHINE, problem, "Set the pool's tpu_topology.", codes.UNKNOWN_NODE_COUNT)
         # With no topology, each node is a slice of its own.
-        return next((one for one in machine.topologies if self._catalog.slice(machine, one).nodes == 1), None)
+        return alone
 
     def nodes_per_slice(self) -> int:
         machine = self._machine()
@@ -82,12 +98,16 @@ class Pool:
 
     def most_nodes(self) -> int:
         slices = max((count for name in _SLICE_COUNTS if (count := self._whole(name)) is not None), default=1)
-        for name in (COUNT, "autoscaling_max_node_count"):
+        for name in (COUNT, ZONE_MAXIMUM):
             if (in_each_zone := self._whole(name)) is not None:
                 return slices * in_each_zone and slices * in_each_zone * self._zones()
-        if (total := self._whole("autoscaling_total_max_nodes")) is None:
+        # A minimum for each zone rules out the limits on the total.
+        total = self._whole(TOTAL_MAXIMUM) if self._whole(ZONE_MINIMUM) is None else None
+        if total is None:
             raise self._fault(COUNT, "is not set, nor is an autoscaling maximum", "Set one.", codes.UNKNOWN_NODE_COUNT)
-        return slices * total
+        # A multi-host TPU pool never outgrows its slice, whatever its maximum says.
+        nodes = self.nodes_per_slice() if self._machine().kind == "tpu" else 1
+        return slices * (min(total, nodes) if nodes > 1 else total)
 
     def _zones(self) -> int:
         if "zones" not in self._module.inputs:
@@ -105,12 +125,12 @@ class Pool:
         machine = device = self._machine()
         name, devices = machine.machine_type or "", machine.count or 0
         labels, words = {_INSTANCE_TYPE: name}, [name]
-        attached: list[Attached] = self._known("guest_accelerator", self._pools.attached(self._module))
+        attached: list[Attached] = self._known(ATTACHED, self._pools.attached(self._module))
         if len(attached) > 1:
-            raise self._fault("guest_accelerator", "has more than one kind of accelerator")
+            raise self._fault(ATTACHED, "has more than one kind of accelerator")
         for one in attached:
             if one.product is None:
-                raise self._fault("guest_accelerator", f"has `{one.type}`, which is not in the catalogue")
+                raise self._fault(ATTACHED, f"has `{one.type}`, which is not in the catalogue")
             if not machine.count:
                 words += [str(one.product.product), str(one.devices)]
                 labels[f"{_GKE}accelerator-count"] = str(one.devices)
@@ -136,16 +156,14 @@ class Pool:
         """How many devices one GPU appears as. Adds the labels that select such nodes."""
 
         def read(*path: str) -> Any:
-            return self._known("guest_accelerator", member(attached.entry, *path))
+            return self._known(ATTACHED, member(attached.entry, *path))
 
         shares = 1
         if isinstance(size := read("gpu_partition_size"), str) and size:
             shares = self._catalog.row("products", attached.type).get("partitions", {}).get(size)
             if not shares:
                 hint = "Add it under the product's `partitions` with --catalog."
-                raise self._fault(
-                    "guest_accelerator", f"has the partition size `{size}`, which is not in the catalogue", hint
-                )
+                raise self._fault(ATTACHED, f"has the partition size `{size}`, which is not in the catalogue", hint)
             labels[f"{_GKE}gpu-partition-size"] = size
             words.append(size)
         strategy, clients = (

@@ -11,13 +11,14 @@ from expander.diagnostics import Fault, Span
 from expander.graph.values import Node
 from expander.graph.wiring import WiredModule
 from expander.hcl import syntax as s
-from expander.hcl.values import Value
+from expander.hcl.values import Null, Value
 from expander.modules.definition import SENSITIVE
 from expander.modules.metadata import MetadataRule
 
 _CODES = {
     "validation": codes.MODULE_VALIDATION,
     "precondition": codes.MODULE_PRECONDITION,
+    "postcondition": codes.MODULE_PRECONDITION,
     "evaluation": codes.MODULE_EVALUATION,
     "metadata": codes.METADATA_RULE,
     "check": codes.MODULE_CHECK,
@@ -89,6 +90,8 @@ class ModuleRules:
         bound = [name for name in finding.inputs if name in module.bindings]
         own = bound[:1] if finding.kind == "validation" and bound[:1] == [finding.subject] else []
         bound = own + sorted(bound[len(own) :], key=lambda name: _SUSPICION[module.bindings[name].origin])
+        if finding.kind == "evaluation" and "null" in finding.message:
+            bound.sort(key=lambda name: not isinstance(resolver.pools.input(module.id, name), Null))
         nodes = [Node("input", module.id, name) for name in bound]
         causes = frozenset(self._root_of(node) for node in nodes if module.bindings[node.name].origin != "derived")
         if any(node in self._invalid for node in nodes) or self._is_repeat(causes, finding):

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from expander.accelerators.catalog import Catalog
 from expander.analysis import blueprint_rules
+from expander.analysis.devices import DeviceRules
 from expander.analysis.file_access import FileAccess
-from expander.analysis.hardware import HardwareRules
 from expander.analysis.layout import GroupLayout, lay_out
 from expander.analysis.module_rules import ModuleRules
 from expander.analysis.resolver import Resolver, with_names
+from expander.analysis.slices import SliceRules
 from expander.analysis.tally import Summary, Tally
 from expander.blueprint.model import Blueprint
 from expander.diagnostics import Collector
@@ -44,7 +45,8 @@ def analyse(
     groups, tally = lay_out(resolver), Tally()
     blueprint_rules.check_names(resolver)
     blueprint_rules.check_modules(resolver)
-    HardwareRules(resolver.pools, tally, collector).run()
+    SliceRules(resolver.pools, tally, collector).run()
+    DeviceRules(resolver.pools, tally, collector).run()
     if collector.level != "IGNORE":
         blueprint_rules.check_validators(resolver, tally)
         ModuleRules(resolver, tally).run()

@@ -1,5 +1,7 @@
 """Reads a module's hardware from its resolved inputs. Modules are known by their inputs' names, never their own."""
 
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,12 +14,13 @@ from expander.hcl.conversion import ConversionError, Path, convert
 from expander.hcl.values import BOOL, NULL, NUMBER, STRING, Null, Type, Unknown, Value, leaves
 
 COUNT, MACHINE, FLEX_START, POLICY = "static_node_count", "machine_type", "enable_flex_start", "workload_policy"
-OTHER_SIZES = (
-    *("autoscaling_total_min_nodes", "autoscaling_total_max_nodes"),
-    *("autoscaling_min_node_count", "autoscaling_max_node_count", "initial_node_count"),
-)
+PLACEMENT, ATTACHED = "placement_policy", "guest_accelerator"
+ZONE_MINIMUM, ZONE_MAXIMUM = "autoscaling_min_node_count", "autoscaling_max_node_count"
+TOTAL_MAXIMUM = "autoscaling_total_max_nodes"
+OTHER_SIZES = ("autoscaling_total_min_nodes", TOTAL_MAXIMUM, ZONE_MINIMUM, ZONE_MAXIMUM, "initial_node_count")
+_POLICY_INPUT = re.compile(r"(?:workload|placement|resource)_polic(?:y|ies)(?:_name|_id)?")
 _POLICY_PATHS = ((POLICY, "accelerator_topology"), (POLICY, "tpu_topology"))
-_OWN_PATHS = (("tpu_topology",), ("placement_policy", "tpu_topology"), *_POLICY_PATHS)
+_OWN_PATHS = (("tpu_topology",), (PLACEMENT, "tpu_topology"), *_POLICY_PATHS)
 
 
 @dataclass(frozen=True)
@@ -86,9 +89,17 @@ def leniently(value: Value, wanted: Type) -> Value:
 
 
 class Pools:
+    """`as_written` gives an input's value before its conversion to the declared type, or null."""
+
     def __init__(
-        self, wiring: Wiring, graph: ValueGraph, instances: dict[str, Instance], catalogs: dict[str, Catalog]
+        self,
+        wiring: Wiring,
+        graph: ValueGraph,
+        instances: dict[str, Instance],
+        catalogs: dict[str, Catalog],
+        as_written: Callable[[Node], Value],
     ) -> None:
+        self._as_written = as_written
         self.wiring, self.graph, self.instances, self.catalogs = wiring, graph, instances, catalogs
         self.counts: dict[str, NodeCount] = {}
         self._origins: dict[tuple[Node, str], Node] = {}
@@ -115,14 +126,24 @@ class Pools:
         return self.catalogs[module.id].machine(name) if isinstance(name, str) else None
 
     def topology(self, module: WiredModule) -> Topology | None:
+        return next(self.topologies(module), None)
+
+    def topologies(self, module: WiredModule) -> Iterator[Topology]:
         for node, path in topology_places(module):
-            value = leniently(member(self.input(node.module, node.name), *path), STRING)
+            value = member(self.input(node.module, node.name), *path)
+            # A key that the input's type drops still says which slice is meant.
+            value = leniently(member(self._as_written(node), *path) if isinstance(value, Null) else value, STRING)
             if isinstance(value, Unknown) or (isinstance(value, str) and value):
-                return Topology(value, node, path)
-        return None
+                yield Topology(value, node, path)
+
+    def names_policy(self, module: WiredModule) -> bool | None:
+        """None if the module has no input for one."""
+        values = [self.input(module.id, name) for name in module.inputs if _POLICY_INPUT.fullmatch(name)]
+        names = [member(value, "name") if isinstance(value, dict) and "name" in value else value for value in values]
+        return any(not isinstance(name, Null | dict) and name not in ("", ()) for name in names) if values else None
 
     def attached(self, module: WiredModule) -> list[Attached] | Unknown:
-        given, catalog, found = self.input(module.id, "guest_accelerator"), self.catalogs[module.id], []
+        given, catalog, found = self.input(module.id, ATTACHED), self.catalogs[module.id], []
         machine = self.machine(module)
         built_in = machine if machine and machine.kind == "gpu" else None
         for entry in given if isinstance(given, tuple) else (given,):
@@ -160,7 +181,8 @@ class Pools:
         )
 
     def _path_to(self, node: Node, text: str) -> Path | None:
-        return next((path for path, leaf in leaves(self.input(node.module, node.name)) if leaf == text), None)
+        forms = self.input(node.module, node.name), self._as_written(node)
+        return next((path for value in forms for path, leaf in leaves(value) if leaf == text), None)
 
     def _origin(self, node: Node, text: str) -> Node:
         trail: list[Node] = []

@@ -27,7 +27,7 @@ from expander.hcl import syntax as s
 from expander.hcl.conversion import ConversionError, convert, path_text
 from expander.hcl.evaluator import evaluate
 from expander.hcl.printer import UNKNOWN, literal
-from expander.hcl.values import ANY, FAILED, Unknown, Value, leaves, list_of, unknown_in, untyped
+from expander.hcl.values import ANY, FAILED, NULL, Unknown, Value, leaves, list_of, unknown_in, untyped
 from expander.modules.sources import Located
 
 
@@ -57,7 +57,7 @@ class Resolver:
         self.instances = {one.id: self._instance(one.id, one.located) for one in modules if one.located}
         self.graph = ValueGraph(wiring, derived.sources, self._search_outputs, collector)
         self.secrets = Secrets(wiring, self.graph, collector)
-        self.pools = Pools(wiring, self.graph, self.instances, self.catalogs)
+        self.pools = Pools(wiring, self.graph, self.instances, self.catalogs, self._as_written)
         self.order, cyclic = self.graph.order()
         self.values |= dict.fromkeys(cyclic, FAILED)
         for node in self.order:
@@ -77,6 +77,9 @@ class Resolver:
             return self.values.get(Node("input", module_id, name), FAILED if name in in_doubt else None)
 
         return Instance(located.tree, path, self._shared, supply)
+
+    def _as_written(self, node: Node) -> Value:
+        return self.resolved[node].value if node in self.resolved else NULL
 
     def _search_outputs(self, module: WiredModule, name: str) -> str | None:
         """Evaluates the outputs with every input unknown, which still shows their shape."""

@@ -1,10 +1,12 @@
-"""Which values are sensitive: those a module marks so, the variables they come from, and all that is made of them."""
+"""Which values are sensitive: those marked so, the variables they come from, and all that is made of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
+from expander.analysis.blueprint_scope import calls_in
+from expander.blueprint.model import Entry
 from expander.diagnostics import Collector
 from expander.graph.needs import sensitive_inputs, sensitive_outputs
-from expander.graph.values import Node, ValueGraph
+from expander.graph.values import Node, ValueGraph, variable
 from expander.graph.wiring import Wiring
 from expander.hcl import numbers
 from expander.hcl.values import Value, is_number, leaves
@@ -24,6 +26,7 @@ class Secrets:
                 tree = module.located.tree
                 marked += [Node("input", module.id, name) for name in sensitive_inputs(tree)]
                 marked += [Node("output", module.id, name) for name in sensitive_outputs(tree)]
+        marked += [node for node, entry in _written_entries(wiring) if _is_marked(entry)]
 
         def variables_behind(node: Node) -> list[Node]:
             return [one for one in graph.sources(node) if one.kind == "var" and one.name not in PUBLIC_VARIABLES]
@@ -48,6 +51,16 @@ class Secrets:
                 if isinstance(text, str):
                     lines = (line.strip() for line in text.splitlines())
                     self._collector.secret_texts.update(line for line in lines if len(line) >= _SHORTEST_REPLACED)
+
+
+def _written_entries(wiring: Wiring) -> Iterator[tuple[Node, Entry]]:
+    yield from ((variable(name), entry) for name, entry in wiring.blueprint.variables.items())
+    for module in wiring.modules.values():
+        yield from ((Node("input", module.id, name), entry) for name, entry in module.written.settings.items())
+
+
+def _is_marked(entry: Entry) -> bool:
+    return any(call.name == "sensitive" for call in calls_in(entry.expression))
 
 
 def _reached(start: Iterable[Node], neighbours: Callable[[Node], list[Node]]) -> set[Node]:

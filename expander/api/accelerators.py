@@ -20,9 +20,14 @@ def public_errors() -> Iterator[None]:
         raise failure(fault) from None
 
 
+def listed(names: Sequence[str]) -> Sequence[str]:
+    """One name will do for a list of one."""
+    return [names] if isinstance(names, str) else names
+
+
 def open_catalog(given: Catalogs) -> Catalog:
-    listed = [given] if isinstance(given, str | os.PathLike) else given
-    paths = [Path(path) for path in listed or os.environ.get("EXPANDER_CATALOG", "").split(os.pathsep) if path]
+    named = [given] if isinstance(given, str | os.PathLike) else given
+    paths = [Path(path) for path in named or os.environ.get("EXPANDER_CATALOG", "").split(os.pathsep) if path]
     if not paths:
         return Catalog()
     from expander.accelerators.overlay import overlaid
@@ -56,5 +61,6 @@ def list_accelerators(
 def node_count(machine_type: str, topology: str, *, catalog: Catalogs = None) -> int:
     """The VMs in one slice: the topology's chips over the chips in each VM. Raises ExpanderError."""
     nodes = accelerator(machine_type, topology, catalog=catalog).nodes
-    assert nodes is not None
+    if nodes is None:
+        raise TypeError("a topology is required")
     return nodes

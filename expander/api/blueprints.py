@@ -12,7 +12,7 @@ from expander.analysis.blueprint_rules import is_label_character
 from expander.analysis.pipeline import Analysis, analyse
 from expander.analysis.provenance import Step
 from expander.analysis.tally import Summary
-from expander.api.accelerators import Catalogs, StrPath, open_catalog
+from expander.api.accelerators import Catalogs, StrPath, listed, open_catalog
 from expander.api.expansion import Expansion
 from expander.blueprint import loader
 from expander.blueprint.model import LEVELS
@@ -106,11 +106,12 @@ def _report(analysis: Analysis | None, collector: Collector) -> Report:
 def _run(blueprint: Blueprint, options: Options) -> tuple[Analysis | None, Collector]:
     if unknown := sorted(options.keys() - Options.__optional_keys__):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-    if unknown := sorted(set(options.get("ignore", ())) - codes.CODES.keys()):
+    ignore = listed(options.get("ignore", ()))
+    if unknown := sorted(set(ignore) - codes.CODES.keys()):
         raise ValueError(f"there is no diagnostic code {unknown[0]!r}")
     if options.get("validation_level") not in (None, *LEVELS):
         raise ValueError(f"validation_level must be one of {', '.join(LEVELS)}")
-    collector = Collector(options.get("ignore", ()))
+    collector = Collector(ignore)
     name = blueprint.name if isinstance(blueprint, Text) else "<dict>" if isinstance(blueprint, Mapping) else blueprint
     try:
         return _analysed(blueprint, options, collector), collector
@@ -141,7 +142,7 @@ def _analysed(blueprint: Blueprint, options: Options, collector: Collector) -> A
         deployment_file=read_source(Path(deployment_file)) if deployment_file else None,
         variables=_as_yaml("<vars>", variables, is_file=False) if variables else None,
         backend_config=options.get("backend_config"),
-        skipped_validators=options.get("skip_validators", ()),
+        skipped_validators=listed(options.get("skip_validators", ())),
     )
     collector.level = options.get("validation_level") or loaded.level
     # Asking for a version is more specific than a module root that happens to be in the environment.

@@ -14,7 +14,7 @@ from expander.analysis import provenance
 from expander.analysis.pipeline import Analysis
 from expander.analysis.pools import NodeCount, is_pool
 from expander.analysis.tally import Summary
-from expander.api.accelerators import StrPath, public_errors
+from expander.api.accelerators import StrPath, listed, public_errors
 from expander.diagnostics import Diagnostic, Fault, did_you_mean, failure
 from expander.hcl.values import Unknown, to_data
 
@@ -131,7 +131,7 @@ class Expansion:
             if faults:
                 raise failure(*faults)
             catalog = self._resolver.catalog
-            resources = [catalog.find(word).resource_name or word for word in cover]
+            resources = [catalog.find(word).resource_name or word for word in listed(cover)]
             return kueue.queues(sizes, self._queue(queue, namespace), resources, place)
 
     def job(self, pool: str, *, queue: str | None = None, namespace: str = "default") -> str:

@@ -70,7 +70,8 @@ def _aligned(rows: Sequence[tuple[str, str, str]], indent: int) -> str:
 
 
 def _columns(text: str) -> int:
-    return len(graphemes(text))
+    """A quote is a token of its own, so no accent after it joins it."""
+    return sum(len(graphemes(part)) for part in re.split('(")', text)) if '"' in text else len(graphemes(text))
 
 
 def graphemes(text: str) -> Sequence[str]:

@@ -69,7 +69,10 @@ class Call(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """A "validation", "precondition" or "check"; `subject` is the variable, resource, output or check it is in."""
+    """A "validation", "precondition", "postcondition" or "check"; or an "evaluation", which only must not fail.
+
+    `subject` is the variable, resource, output or check that it is in.
+    """
 
     kind: str
     subject: str

@@ -13,7 +13,7 @@ _NESTED = {
     "variable": ("validation",),
     "output": ("precondition",),
     "check": ("assert",),
-    "lifecycle": ("precondition",),
+    "lifecycle": ("precondition", "postcondition"),
     **dict.fromkeys(("resource", "data", "ephemeral"), ("lifecycle",)),
 }
 

@@ -7,6 +7,7 @@ from expander import codes, limits
 from expander.diagnostics import Fault, Source, Span
 from expander.hcl import syntax as s
 from expander.hcl.parser import parse_file
+from expander.modules.arguments import Member, fallible_parts
 from expander.modules.definition import (
     FILES,
     PATH,
@@ -98,7 +99,9 @@ def read_definition(files: dict[str, Source]) -> Definition:
             address = name if kind == "resource" else f"{kind}.{name}"
             found.resources[address] = part.reads()
             inner = [(file, rule) for file, block in part.blocks if block.kind == "lifecycle" for rule in block.blocks]
-            rules += _rules(inner, "precondition", "precondition", address, part.repeat())
+            for condition in ("precondition", "postcondition"):
+                rules += _rules(inner, condition, condition, address, part.repeat())
+            rules += _evaluations(part, address)
     return found._replace(rules=tuple(rules))
 
 
@@ -147,6 +150,18 @@ def _rules(
         if block.kind == block_kind and (condition := block.value_of("condition")):
             message = block.value_of("error_message") or s.Literal(block.at, "the condition is false")
             yield Rule(kind, subject, _formula(file, condition), _formula(file, message), repeat)
+
+
+def _evaluations(part: _Part, address: str) -> list[Rule]:
+    repeat = part.repeat()
+    members: list[tuple[str, Member]] = [
+        (file, s.Attribute(node.at, name, node)) for name, (file, node) in part.attributes.items()
+    ]
+    members += part.blocks
+    formulas = [_formula(file, node) for file, member in members for node in fallible_parts(member)]
+    blank = Formula(part.file, s.Literal(part.at, None), ())
+    # With nothing else to try, the `count` or `for_each` still can fail.
+    return [Rule("evaluation", address, formula, blank, repeat) for formula in formulas or [blank] * bool(repeat)]
 
 
 def _formula(file: str, expression: s.Expression) -> Formula:

@@ -19,7 +19,8 @@ from expander.modules.metadata import Metadata, read_metadata
 
 _SUFFIXES = {"terraform": (".tf", ".tf.json"), "packer": (".pkr.hcl", ".pkr.json")}
 _METADATA = "metadata.yaml"
-_STORE = Store(d.KINDS, [Path(__file__).with_name(name) for name in ("definition.py", "reader.py", "json_syntax.py")])
+_READERS = ("definition.py", "reader.py", "arguments.py", "json_syntax.py")
+_STORE = Store(d.KINDS, [Path(__file__).with_name(name) for name in _READERS])
 
 
 class Contents:
@@ -33,14 +34,16 @@ class Contents:
         self.types: dict[str, Type] = {}
         self.defaults: dict[str, Value] = {}
         for name, variable in self.definition.variables.items():
+            blamed = variable.at
             try:
                 self.types[name] = read_type(variable.type) if variable.type else ANY
                 if variable.default:
+                    blamed = variable.default.at
                     self.defaults[name] = convert(evaluate(variable.default), self.types[name])
             except (HclError, limits.LimitExceeded) as error:
                 code = codes.INVALID_MODULE if isinstance(error, HclError) else codes.LIMIT_EXCEEDED
                 message = f"the type or default of variable `{name}` is invalid: {getattr(error, 'message', error)}"
-                raise Fault(code, message, Span(files[variable.file], error.at or variable.at)) from None
+                raise Fault(code, message, Span(files[variable.file], error.at or blamed)) from None
 
     def _parse(self) -> d.Definition:
         from expander.modules.reader import read_definition

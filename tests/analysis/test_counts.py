@@ -125,10 +125,48 @@ def test_the_hint_gives_the_path_to_a_nested_output(project):
         ("ct6e-standard-4t", "tpu_topology: 2x2", "single-host-policy"),
         ("tpu7x-standard-4t", "tpu_topology: 4x4x4", "missing-workload-policy"),
         ("ct9z-standard-4t", "tpu_topology: 4x4", "unlisted-machine"),
+        ("ct3p-hightpu-4t", "static_node_count: 4", "doubtful-topology"),
+        ("ct6e-standard-4t", "tpu_topology: 4x4, autoscaling_max_node_count: 3", "doubtful-pool-size"),
+        ("ct6e-standard-4t", "tpu_topology: 4x4, autoscaling_total_max_nodes: 4", "doubtful-pool-size"),
+        (
+            "ct6e-standard-4t",
+            "tpu_topology: 4x4, autoscaling_max_node_count: 4, initial_node_count: 3",
+            "doubtful-pool-size",
+        ),
+        ("a4x-highgpu-4g", "tpu_topology: 1x72, static_node_count: 40", "doubtful-pool-size"),
+        ("ct6e-standard-4t", "tpu_topology: 4x4, placement_policy: {tpu_topology: 4x8}", "unapplied-topology"),
+        ("n1-standard-8", "guest_accelerator: [{type: nvidia-tesla-t4, count: 3}]", "doubtful-attachment"),
+        ("n1-standard-64", "guest_accelerator: [{type: nvidia-tesla-t4, count: 1}]", "doubtful-attachment"),
+        ("n2-standard-8", "guest_accelerator: [{type: nvidia-tesla-t4, count: 1}]", "doubtful-attachment"),
+        ("a3-highgpu-8g", "guest_accelerator: [{type: nvidia-l4, count: 8}]", "doubtful-attachment"),
     ],
 )
 def test_hardware_rules(project, machine, settings, code):
     project.blueprint(pool(settings, machine=machine, mark=f" # <- {code}")).assert_marked()
+
+
+@pytest.mark.parametrize(
+    ("machine", "settings"),
+    [
+        ("ct6e-standard-4t", "tpu_topology: 4x4, autoscaling_min_node_count: 0, autoscaling_max_node_count: 4"),
+        ("a4x-highgpu-4g", "tpu_topology: 1x72, static_node_count: 2"),
+        ("n1-standard-64", "guest_accelerator: [{type: nvidia-tesla-t4, count: 4}]"),
+        ("a3-highgpu-8g", "guest_accelerator: [{type: nvidia-h100-80gb, count: 8}]"),
+    ],
+)
+def test_sound_hardware_gets_no_warning(project, machine, settings):
+    project.blueprint(pool(settings, machine=machine)).assert_marked()
+
+
+def test_a_key_that_the_policy_drops_is_counted_and_warned_of(project):
+    policy = "- {id: policy, source: ./policy, settings: {workload_policy: {tpu_topology: 4x4x4}}}"
+    project.blueprint(f"{policy} # <- ignored-attribute\n" + pool(use="policy")).assert_marked()
+    assert count(project) == 16
+
+
+def test_a_topology_that_does_not_reach_the_pool(project):
+    unwired = pool("placement_policy: {}", use="policy", machine="ct6e-standard-4t", mark=" # <- unapplied-topology")
+    project.blueprint(POLICY + unwired, vars="shape: 4x4").assert_marked()
 
 
 @pytest.mark.parametrize("given", [0, 4])

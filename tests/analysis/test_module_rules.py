@@ -203,3 +203,75 @@ def test_metadata_may_deprecate_a_module_or_demand_its_use(project):
         - {id: b, source: ./echo, use: [a]} # <- module-deprecated # <- module-must-be-used
         """
     ).assert_marked()
+
+
+SERVER = """
+variable "zones" { default = ["a"] }
+variable "copies" { default = 1 }
+variable "disks" { default = [{ size = 1 }] }
+variable "port" { default = 80 }
+variable "name" { default = "x" }
+variable "suffix" { default = "y" }
+resource "cloud_server" "this" {
+  count = var.copies
+  zone  = var.zones[count.index]
+  name  = "${var.name}-${var.suffix}"
+  dynamic "disk" {
+    for_each = var.disks
+    iterator = one
+    content {
+      limits { size = one.value.size * 2 }
+    }
+  }
+  lifecycle {
+    ignore_changes = [labels["x"]]
+    postcondition {
+      condition     = var.port > 0
+      error_message = "The port must be positive."
+    }
+    postcondition {
+      condition     = self.id != ""
+      error_message = "There is no id."
+    }
+  }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("settings", "code"),
+    [
+        ("zones: []", "module-evaluation"),
+        ("copies: 2", "module-evaluation"),
+        ("copies: -1", "module-evaluation"),
+        ("disks: [{size: big}]", "module-evaluation"),
+        ("disks: [{}]", "module-evaluation"),
+        ("port: 0", "module-precondition"),
+        ("zones: [], copies: 0", None),
+        ("zones: [], copies: $(late.applied)", None),
+        ("disks: $(late.applied)", None),
+    ],
+)
+def test_a_resources_arguments_are_tried(project, settings, code):
+    project.module("server", SERVER)
+    module = f"- {{id: a, source: ./server, settings: {{{settings}}}}}" + (f" # <- {code}" if code else "")
+    project.blueprint(f"- {{id: late, source: ./echo}}\n{module}").assert_marked()
+
+
+def test_a_postcondition_on_the_resource_itself_is_undecided(project):
+    project.module("server", SERVER)
+    summary = project.blueprint("- {id: a, source: ./server}").check().summary
+    assert (summary.passed, [one.rule for one in summary.undecided]) == (1, ["postcondition of cloud_server.this"])
+
+
+def test_the_null_setting_is_blamed_for_an_error_about_null(project):
+    project.module("server", SERVER)
+    module = "- id: a\n  source: ./server\n  settings:\n    name: n\n    suffix: null # <- module-evaluation"
+    project.blueprint(module).assert_marked()
+
+
+def test_a_key_that_terraform_would_drop(project):
+    project.module("nets", 'variable "nets" { type = list(object({ name = string, mtu = optional(number) })) }')
+    module = "- {id: a, source: ./nets, settings: {nets: [{name: n, mtuu: 1}]}} # <- ignored-attribute"
+    (found,) = project.blueprint(module).assert_marked()
+    assert found.hint == "Did you mean `mtu`?"

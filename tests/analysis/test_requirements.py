@@ -13,7 +13,7 @@ T4 = "n1-standard-8, guest_accelerator: [{type: nvidia-tesla-t4, count: 2}]"
         ("gpu: false", "n2-standard-2", None),
         ("gpu: true, min_count: 2", T4, None),
         ("gpu: true, min_count: 3", T4, "unmet"),
-        ("gpu: true", T4.replace("n1-", "n2-"), "unmet"),
+        ("gpu: true", T4.replace("n1-", "n2-"), "unmet # <- doubtful-attachment"),
         ("tpu: true", "ct6e-standard-4t", None),
         ("tpu: true", "a3-highgpu-8g", "unmet"),
         ("vendor: NVIDIA", "g2-standard-4", None),

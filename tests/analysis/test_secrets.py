@@ -1,5 +1,6 @@
 import pytest
 
+import expander
 from tests.support.project import BLUEPRINT, cli
 
 SECRET = "hunter2-secret"
@@ -59,3 +60,8 @@ def test_a_sensitive_output_must_be_requested_as_such(project):
     project.module("database", DATABASE)
     module = "- {id: db, source: ./database, outputs: [url]} # <- sensitive-output"
     project.blueprint(module, vars=f"password: {'x' * 101}").assert_marked()
+
+
+def test_a_blueprint_can_mark_a_value_itself(project):
+    project.blueprint(f"""- {{id: app, source: ./echo, settings: {{value: '$(sensitive("{SECRET}"))'}}}}""")
+    assert [step.value for step in expander.explain(BLUEPRINT, "app.value").steps] == ["(sensitive)"]

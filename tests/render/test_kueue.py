@@ -85,6 +85,20 @@ def test_a_job_takes_one_whole_slice(project):
     assert yaml.safe_load(job)["metadata"]["labels"] == {"kueue.x-k8s.io/queue-name": "research"}
 
 
+def test_an_autoscaled_slice_counts_as_one_slice(project):
+    pool = "machine_type: ct6e-standard-4t, tpu_topology: 4x4, autoscaling_total_max_nodes: 1000"
+    assert quotas(with_pools(project, pool).expand().manifests())["ct6e-standard-4t-4x4"][TPU] == 16
+
+
+def test_a_gpu_slice_gets_a_pod_on_each_node(project):
+    job = (
+        with_pools(project, "machine_type: a4x-highgpu-4g, tpu_topology: 1x72, static_node_count: 18")
+        .expand()
+        .job("p0")
+    )
+    assert yaml.safe_load(job)["spec"]["parallelism"] == 18
+
+
 def test_a_pools_own_taints_are_tolerated(project):
     tolerations = pod(with_pools(project, POOLS[1]).expand().job("p0"))["tolerations"]
     assert tolerations == [{"key": "team", "operator": "Equal", "value": "ml", "effect": "NoExecute"}]
@@ -123,6 +137,8 @@ def test_the_strongest_configured_name_reaches_quotas_and_expressions(project, s
         ([POOLS[1].replace("team", "'a b'")], "invalid-queue"),
         ([f"machine_type: n2-standard-{size}, static_node_count: 1" for size in range(1, 66)], "invalid-queue"),
         ([], "invalid-queue"),
+        (["machine_type: tpu7x-standard-4t, static_node_count: 16, placement_policy: {name: p}"], "unknown-node-count"),
+        ([POOLS[2] + ", autoscaling_min_node_count: 1"], "unknown-node-count"),
     ],
 )
 def test_nothing_is_guessed_and_nothing_invalid_is_printed(project, pools, code):

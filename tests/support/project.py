@@ -42,6 +42,8 @@ MODULES = {
         }
         variable "enable_flex_start" { default = false }
         variable "autoscaling_total_max_nodes" { default = null }
+        variable "autoscaling_min_node_count" { default = null }
+        variable "autoscaling_max_node_count" { default = null }
         variable "initial_node_count" { default = null }
         variable "num_slices" { default = 1 }
         variable "zones" { default = ["z"] }
