@@ -30,7 +30,7 @@ bench: .venv/.installed
 differential: .venv/.installed-dev tools
 	$(BIN)/python -m tests.support.differential
 
-fuzz: .venv/.installed
+fuzz: .venv/.installed-dev
 	$(BIN)/python -m tests.support.fuzz $(FUZZ_SECONDS)
 
 tools:

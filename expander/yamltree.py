@@ -20,6 +20,7 @@ _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|(?P<oct
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _LONGEST_NUMBER = 400
+_TOO_DEEP = f"YAML is nested deeper than the limit of {limits.YAML_DEPTH} levels"
 
 Plain: TypeAlias = str | bool | int | float | None
 
@@ -95,6 +96,9 @@ def parse(source: Source, collector: Collector | None = None) -> Node | None:
 
 def _syntax_fault(source: Source, error: yaml.MarkedYAMLError) -> Fault:
     span = Span(source, min(error.problem_mark.index if error.problem_mark else 0, len(source.text)))
+    # libyaml looks ahead, and newer ones have a limit of their own that it may reach before ours.
+    if "nesting depth" in str(error.problem):
+        return Fault(codes.LIMIT_EXCEEDED, _TOO_DEEP, span)
     line = source.text[slice(*source.line_range(span.line))]
     indentation = line[: len(line) - len(line.lstrip())]
     if "\t" in indentation:
@@ -135,7 +139,7 @@ class _Composer:
         self.characters += characters
         self.deepest = max(self.deepest, depth)
         if depth > limits.YAML_DEPTH:
-            message = f"YAML is nested deeper than the limit of {limits.YAML_DEPTH} levels"
+            message = _TOO_DEEP
         elif self.nodes > limits.YAML_NODES:
             message = f"with its aliases expanded, the YAML is past the limit of {limits.YAML_NODES:,} values"
         elif self.characters > limits.TEXT_LENGTH:

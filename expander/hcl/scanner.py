@@ -72,6 +72,7 @@ _DIRECTIVES = frozenset(("if", "else", "endif", "for", "endfor"))
 _ENDS_OPERAND = frozenset(
     ("NAME", "INT_LITERAL", "DBLQUOTE", "RPAR", "RSQB", "RBRACE", "FULL_SPLAT_START", "ATTR_SPLAT", "ELLIPSIS")
 )
+_CHAINING = frozenset(_PUNCTUATION[sign] for sign in ("==", "!=", "<=", ">=", "&&", "||", *"<>!+-*/%?"))
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -88,6 +89,7 @@ class Scanner:
         self.end = len(text) if end is None else end
         self.frames = [_Frame("bracket" if start == "expression" else start, "", position)]
         self.previous = ""
+        self._operators: dict[int, int] = {}
 
     def tokens(self) -> Iterator[Token]:
         if self.start == "template":
@@ -96,7 +98,20 @@ class Scanner:
             in_text = self.frames[-1].kind in ("quoted", "heredoc", "template")
             if token := self._in_text() if in_text else self._in_code():
                 self.previous = token[0]
+                if token[0] in _CHAINING:
+                    self._count_operator(token[2])
+                elif token[0] in ("COMMA", "NL_OR_COMMENT"):
+                    self._operators.pop(self.frames[-1].at, None)
                 yield token
+
+    def _count_operator(self, at: int) -> None:
+        """Operators deepen a tree without any bracket. Counting them here spares parsing all of a hopeless chain."""
+        opened_at = self.frames[-1].at
+        self._operators[opened_at] = self._operators.get(opened_at, 0) + 1
+        if self._operators[opened_at] > limits.EXPRESSION_OPERATORS:
+            raise limits.LimitExceeded(
+                f"the expression chains more than the limit of {limits.EXPRESSION_OPERATORS:,} operators", at
+            )
 
     def _open(self, kind: str, closer: str, at: int) -> None:
         if len(self.frames) > limits.EXPRESSION_DEPTH:

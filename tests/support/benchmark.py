@@ -11,6 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.support import extremes
+
 ROOT = Path(__file__).resolve().parents[2]
 EXPANDER = str(Path(sys.executable).with_name("expander"))
 SHAPES = ("2x2x2", "2x2x4", "4x4x4", "4x4x8")
@@ -125,6 +127,19 @@ def rows(toolkit, scratch):
     )
 
 
+def slowest(cases, status, scratch):
+    """The seconds and name of the case that `check` takes longest over, each with an empty cache."""
+    timed = []
+    for name, files in cases.items():
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        command, env = [EXPANDER, "check", extremes.write(folder, files())], {"EXPANDER_CACHE_DIR": str(folder)}
+        start = time.perf_counter()
+        if subprocess.run(command, env=os.environ | env, capture_output=True).returncode != status:
+            sys.exit(f"the wrong exit status for {name}")
+        timed.append((time.perf_counter() - start, name))
+    return max(timed)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--toolkit", type=Path, help="a Cluster Toolkit checkout; without it, the example modules")
@@ -138,6 +153,8 @@ def main():
             baseline = baseline or seconds
             verdict = "" if seconds <= target * baseline else "MISSED "
             print(f"| {work} | {seconds:.3f} | {seconds / baseline:.2f} | {target} | {verdict}{remark} |", flush=True)
+        print("\nSlowest refusal: {:.1f} s, for {}".format(*slowest(extremes.REFUSED, 1, scratch)))
+        print("Slowest large input: {:.1f} s, for {}".format(*slowest(extremes.ACCEPTED, 0, scratch)))
 
 
 if __name__ == "__main__":
