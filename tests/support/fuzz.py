@@ -139,7 +139,7 @@ products:
 machines:
   ct6e-standard-4t:
     count: 4
-    topologies: [2x2, 4x4]
+    topologies: [2x2, 4x4, 4x8]
     doubtful: [2x8]
 """
 SAMPLES = {
