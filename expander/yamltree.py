@@ -32,6 +32,7 @@ class Scalar(NamedTuple):
     # True where the text is a string whatever it looks like: quoted, a block, or tagged as one.
     is_text: bool
     tag: str | None = None
+    style: str | None = None
 
     @property
     def value(self) -> Plain:
@@ -163,7 +164,7 @@ class _Composer:
         if isinstance(event, yaml.ScalarEvent):
             typed = event.tag in (f"{CORE_TAG}{kind}" for kind in ("int", "float", "bool", "null")) if event.tag else 0
             is_text = not typed and bool(event.style or event.tag)
-            node = Scalar(start, event.end_mark.index, event.value, is_text, event.tag)  # type: ignore[union-attr]
+            node = Scalar(start, event.end_mark.index, event.value, is_text, event.tag, event.style)  # type: ignore[union-attr]
         elif isinstance(event, yaml.SequenceStartEvent):
             items = [self._node(item, depth + 1) for item in self._until(yaml.SequenceEndEvent)]
             node = Sequence(start, max([start + 2, *(item.end for item in items)]), items)

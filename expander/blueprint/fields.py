@@ -99,6 +99,16 @@ class Reader:
             if self.is_identifier(Named(key.text, self.span(key)), f"name in {what}")
         }
 
+    def settings(self, node: Node | None, what: str) -> Entries:
+        """Variables or a module's settings, whose `labels` are to be merged with others."""
+        found = self.entries(node, what)
+        if isinstance(node, Mapping) and "labels" in found:
+            labels, given = found["labels"], node.entries["labels"][1]
+            if isinstance(labels.expression, s.TupleOf | s.Numeral | s.Literal) and not yamltree.is_null(given):
+                self.misfit(given, "`labels`", "a mapping")
+                found["labels"] = labels._replace(expression=s.Name(given.start, BROKEN))
+        return found
+
     def expression(self, node: Node) -> s.Expression:
         if isinstance(node, Sequence):
             return s.TupleOf(node.start, tuple([self.expression(item) for item in node.items]))
@@ -111,7 +121,7 @@ class Reader:
         value = node.value
         if isinstance(value, str):
             # gcluster drops a blank first line of a block, and a live deployment must not see its scripts change.
-            if self.source.text.startswith("|", node.start):
+            if node.style == "|":
                 value = value.removeprefix("\n")
             return read_string(value, self.span(node), self.collector)
         if value is None or isinstance(value, bool):

@@ -14,6 +14,8 @@ from expander.hcl.scanner import closing_parenthesis
 # The look-behind keeps a long run of backslashes from being scanned once for each of them.
 _OPENING = re.compile(r"(?<!\\)(\\*)\$\(")
 _DOTTED = re.compile(r"[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*){1,20}", re.ASCII)
+_CUT_BY_YAML = re.compile(r"(?<!\n)(?: *[,\]}]| +#)")
+_QUOTE_HINT = "YAML ends an unquoted value at ` #`, and inside [ ] or { } at a comma: quote the whole value."
 _SHELL_HINT = r"If this is shell syntax, write \$( to keep it as text."
 
 
@@ -70,7 +72,9 @@ def _parts(text: str, span: Span, collector: Collector) -> Iterator[s.Expression
             end = _end_of_expression(text, position, line_end)
             yield _in_terraform_names(_parsed(text[position:end], at))
         except (s.HclError, limits.LimitExceeded) as error:
-            yield _broken(error, Span(span.source, at), _SHELL_HINT, collector)
+            is_unquoted = span.source.text.endswith(text, 0, span.end)
+            was_cut = end is None and is_unquoted and _CUT_BY_YAML.match(span.source.text, span.end)
+            yield _broken(error, Span(span.source, at), _QUOTE_HINT if was_cut else _SHELL_HINT, collector)
         position = line_end if end is None else end + 1
     if literal := "".join(pending) + text[position:]:
         yield s.Text(span.start, literal)

@@ -33,7 +33,7 @@ def load(source: Source, collector: Collector) -> Blueprint:
     reader = Reader(source, collector)
     root = _root(reader, "a blueprint")
     fields = reader.fields(root, "a blueprint", TOP_KEYS, ("blueprint_name", "deployment_groups"))
-    variables = reader.entries(fields.get("vars"), "`vars`")
+    variables = reader.settings(fields.get("vars"), "`vars`")
     groups = [_group(reader, node) for node in reader.items(fields.get("deployment_groups"), "`deployment_groups`")]
     url, version = (reader.text(fields.get(key), f"`{key}`") for key in TOP_KEYS[5:7])
     if bool(url) != bool(version):
@@ -74,10 +74,10 @@ def overridden(
         reader = Reader(deployment_file, collector)
         what = "a deployment file"
         fields = reader.fields(_root(reader, what), what, ("vars", "terraform_backend_defaults"))
-        merged |= reader.entries(fields.get("vars"), "`vars`")
+        merged |= reader.settings(fields.get("vars"), "`vars`")
         backend = _backend(reader, fields.get("terraform_backend_defaults")) or backend
     if variables:
-        merged |= Reader(variables, collector).entries(yamltree.parse(variables), "the variables given")
+        merged |= Reader(variables, collector).settings(yamltree.parse(variables), "the variables given")
     if backend_config:
         backend = _backend_from_flags(backend_config, collector)
     validators = [one._replace(skip=one.skip or one.name in skipped_validators) for one in blueprint.validators]
@@ -123,7 +123,7 @@ def _module(reader: Reader, node: Node) -> model.Module | None:
         reader.report(codes.WRONG_SHAPE, "`kind` must be terraform or packer", reader.span(fields["kind"]))
     source = reader.named(fields.get("source"), "`source`")
     use = tuple(found for item in reader.items(fields.get("use"), "`use`") if (found := reader.named(item, "a use")))
-    settings = reader.entries(fields.get("settings"), "`settings`")
+    settings = reader.settings(fields.get("settings"), "`settings`")
     is_sound = reader.faults == before
     outputs = [one for item in reader.items(fields.get("outputs"), "`outputs`") if (one := _output(reader, item))]
     extensions = _requirement(reader, fields.get("requires")), _resource_names(reader, fields.get("resource_names"))

@@ -78,6 +78,8 @@ class Locator:
         if is_git(source):
             address = parse_address(source)
             root = self._fetcher.checkout(address, notice)
+            if not (root / address.folder).exists():
+                raise Fault(codes.MODULE_NOT_FOUND, f"{address} has no folder `{address.folder}`")
             return Located("git", source, source, root, self._reader.read(root / address.folder, kind, root))
         if source.startswith(("modules/", "community/modules/")):
             return self._toolkit(source, kind, notice)

@@ -16,6 +16,7 @@ ECHO = "- {id: a, source: ./echo}"
         "- {id: a, source: ./echo, use: b} # <- wrong-shape",
         "- {id: a, source: ./echo, settings: {value: .inf}} # <- wrong-shape",
         "- {id: a, source: ./echo, settings: {value: 1, value: 2}} # <- duplicate-key",
+        "- {id: a, source: ./echo, settings: {labels: [team]}} # <- wrong-shape",
         "- {id: a, source: ./echo, outputs: [nothing]} # <- unknown-output",
         "- {id: a, source: ./echo, requires: {min_count: 0}} # <- wrong-shape",
         "- {id: a, source: ./nowhere} # <- module-not-found",
@@ -32,6 +33,8 @@ def test_a_faulty_module_entry(project, modules):
         ("region: # <- blank-variable", ""),
         ("labels: {Team: a} # <- invalid-name", ""),
         ("labels: {team: A} # <- invalid-name", ""),
+        ("labels: [team] # <- wrong-shape", ""),
+        ("labels: team # <- wrong-shape", ""),
         ("region: $(a.value) # <- invalid-reference", ""),
         ("", "toolkit_modules_url: github.com/a/b # <- missing-key"),
         ("", "terraform_backend_defaults: {configuration: {bucket: b}} # <- missing-key"),
@@ -53,6 +56,18 @@ def test_a_group_name_cannot_be_a_path(project, name):
 @pytest.mark.parametrize("name", ["../up", "Upper", "", 12])
 def test_the_deployment_name_is_a_label_value(project, name):
     assert codes(project.blueprint(ECHO).check(vars={"deployment_name": name})) == ["invalid-name"]
+
+
+@pytest.mark.parametrize("value", ["[$(max(1, 2))]", '$(join(" #", ["a"]))'])
+def test_an_expression_that_yaml_cut_short_should_be_quoted(project, value):
+    (found,) = project.blueprint("- {id: a, source: ./echo}", vars=f"value: {value}").check().diagnostics
+    assert (found.code, "quote the whole value" in found.hint) == ("expression-syntax", True)
+
+
+@pytest.mark.parametrize("header", ["|", "&script |", "!!str |"])
+def test_a_blocks_blank_first_line_is_dropped_however_it_is_headed(project, header):
+    project.blueprint(ECHO, vars=f"value: {header}\n\n  echo")
+    assert project.expand().variable("value") == "echo\n"
 
 
 def test_all_independent_faults_come_in_one_run_and_their_consequences_do_not(project):

@@ -155,3 +155,8 @@ def test_a_link_cannot_lead_out_of_a_repository(project, repository):
     (repository.folder / "link").symlink_to(project.root / "echo")
     repository.commit({})
     assert codes(using(project, f"git::{repository.url}//link").check()) == ["unsupported-source"]
+
+
+def test_a_missing_folder_is_named_as_the_user_wrote_it(project, repository):
+    (found,) = using(project, f"git::{repository.url}//nope?ref=v2").check().diagnostics
+    assert found.message == f"{repository.url} at v2 has no folder `nope`"
