@@ -179,7 +179,17 @@ FILE_EDITED = _code("file-edited", "error", "never",
 FILE_IN_THE_WAY = _code("file-in-the-way", "error", "never",
     "A file that expander did not write stands where it must write.", "Rename or move it; --force never touches it.")
 GROUP_REMOVED = _code("group-removed", "error", "never",
-    "The folder has a group that the blueprint lacks.", "Destroy the group's resources first, then pass --force.")
+    "The folder has a group that the blueprint lacks, or has turned into a Packer group.",
+    "To drop it, destroy its resources and pass --force. To rename it, move its folder, keep its backend's prefix, "
+    "and pass --force.")
+STALE_INPUTS = _code("stale-inputs", "error", "never",
+    "A file from an earlier `import-inputs` would override a value that the blueprint now gives.",
+    "Delete the file; `import-inputs` writes it again if the group needs it.")
+NOT_COPIED = _code("not-copied", "warning", "never",
+    "Something in a module or a staged folder was left out of the deployment.", "Remove it if nothing needs it.")
+STRAY_FILE = _code("stray-file", "warning", "never",
+    "An adopted Packer folder has a template that its module lacks, and Packer will read it.",
+    "Delete it if it is left from an earlier version of the module.")
 INVALID_DEPLOYMENT = _code("invalid-deployment", "error", "never",
     "A deployment folder's records cannot be read, or a path is not one of its groups.",
     "Name a group's folder inside a folder made by `create`.")

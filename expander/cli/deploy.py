@@ -7,7 +7,7 @@ import click
 
 import expander
 from expander.cli.options import PATH, blueprint_argument, blueprint_options, expanded
-from expander.cli.streams import emit, say
+from expander.cli.streams import emit, say, show
 
 
 @click.command()
@@ -57,12 +57,16 @@ def create(blueprint: str, out: str, overwrite: bool, force: bool, only_check: b
         say("The folder is stale: run `expander create -w`." if difference else "The folder is up to date.", err=True)
         click.get_current_context().exit(1 if difference else 0)
     written = expansion.write(out, overwrite=overwrite, force=force)
+    show(written.diagnostics)
     for count in expansion.node_counts:
         say(str(count))
     for group, state in written.removed_groups.items():
-        say(f"Removed the group {group}. Nothing was destroyed, and its state is still in {state}")
+        whereabouts = f"its state is still in {state}" if state else f"{written.folder / group} held no state"
+        say(f"Removed the group {group}. Nothing was destroyed, and {whereabouts}")
     if written.saved:
-        say(f"Kept a copy of each replaced file that expander had not written, in {written.folder / '.ghpc/replaced'}")
+        say("Kept a copy of each replaced or removed file that expander had not written:")
+    for path in written.saved:
+        say(f"  {written.folder / path}")
     say(f"Wrote {written.folder} ({len(written.changed) + len(written.removed)} files changed). To deploy:")
     for line in ("", *written.commands.split("\n")[:-1]):
         say(line)

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from expander import codes
 from expander.analysis.pipeline import Analysis
-from expander.diagnostics import Fault, whole_file
+from expander.diagnostics import Fault, Span, whole_file
 from expander.graph.wiring import WiredModule
-from expander.render.terraform import generated_files
+from expander.render.terraform import generated_files, inputs_file, packer_folder
 
 STAGED = ".ghpc/staged"
 # What Terraform, Packer and the hand-off between groups write. expander never copies, replaces or removes these.
 _STATE = re.compile(
-    r"(?:^|/)(?:\.terraform(?:\.lock\.hcl)?|[^/]*\.tfstate(?:\.[^/]*)?|packer-manifest\.json"
-    r"|[^/]*_inputs\.auto\.(?:tfvars|pkrvars\.hcl))(?:/|$)"
+    r"(?:^|/)(?:\.terraform(?:\.lock\.hcl)?|packer-manifest\.json"
+    r"|\.?terraform\.tfstate[^/]*|[^/]*\.tfstate(?:\.backup)?|[^/]*_inputs\.auto\.(?:tfvars|pkrvars\.hcl))(?:/|$)"
 )
 # The last is the lock of an open editor.
 _NEVER_COPIED = re.compile(r"\.git|\.terraform|\.#.*")
@@ -32,23 +32,38 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def digest_at(path: Path) -> str | None:
+    return digest_of(path.read_bytes()) if path.is_file() else None
+
+
+def is_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(f"{folder}/")
+
+
 class File(NamedTuple):
     """A copy is read again when it is written, so that large staged files are not all held at once."""
 
     content: bytes | Path
     digest: str
     executable: bool = False
+    private: bool = False
 
     def read(self) -> bytes:
         return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
 
 class Contents(NamedTuple):
-    """`kept` names the staged copies whose originals are missing, and which the folder must therefore have already."""
+    """`kept` names the staged copies whose originals are missing, and which the folder must therefore have already.
+
+    `given` has, for each file that `import-inputs` may have written, the names that it must not set.
+    """
 
     files: dict[str, File]
     kept: list[str]
     empty_folders: list[str]
+    packer_folders: list[str]
+    given: dict[str, set[str]]
+    left_out: list[Fault]
 
 
 def contents_of(analysis: Analysis, root: Path) -> Contents:
@@ -59,13 +74,22 @@ def contents_of(analysis: Analysis, root: Path) -> Contents:
                 copies.add_module(module, layout.group.name)
         for staged in analysis.resolver.files.staged.values():
             if staged.exists:
-                copies.add(f"{STAGED}/{staged.name}", staged.origin, None)
+                copies.add(f"{STAGED}/{staged.name}", staged.origin, _Source(whole_file(staged.origin), None))
     except OSError as error:
         raise Fault(codes.UNREADABLE_FILE, f"cannot copy this: {error.strerror}", whole_file(error.filename)) from None
     generated = {path: text.encode() for path, text in generated_files(analysis).items()}
     files = copies.files | {path: File(data, digest_of(data)) for path, data in generated.items()}
     kept = [f"{STAGED}/{one.name}" for one in analysis.resolver.files.staged.values() if not one.exists]
-    return Contents(dict(sorted(files.items())), kept, copies.empty_folders)
+    packer_folders = [packer_folder(layout) for layout in analysis.groups if layout.group.is_packer]
+    given = {inputs_file(layout): set(layout.values) for layout in analysis.groups}
+    return Contents(dict(sorted(files.items())), kept, copies.empty_folders, packer_folders, given, copies.left_out)
+
+
+class _Source(NamedTuple):
+    """What asks for a copy, and the fetched repository that the copy must stay within."""
+
+    span: Span
+    repository: Path | None
 
 
 class _Copies:
@@ -74,45 +98,51 @@ class _Copies:
         self._origins: dict[str, Path] = {}
         self.files: dict[str, File] = {}
         self.empty_folders: list[str] = []
+        self.left_out: list[Fault] = []
 
     def add_module(self, module: WiredModule, group: str) -> None:
-        located = module.located
-        assert located is not None
+        located, source = module.located, module.written.source
+        assert located is not None and source is not None
         if module.written.kind == "packer":
             whole = located.root if located.origin == "git" and located.root else located.tree.folder
-            self.add(f"{group}/{module.id}", whole, located.root)
+            self.add(f"{group}/{module.id}", whole, _Source(source.span, located.root))
         elif located.origin != "git":
             for path, tree in located.tree.descendants(posixpath.normpath(f"{group}/{located.address}")):
-                self.add(path, tree.folder, located.root)
+                self.add(path, tree.folder, _Source(source.span, located.root))
 
-    def add(self, target: str, origin: Path, within: Path | None) -> None:
+    def add(self, target: str, origin: Path, source: _Source) -> None:
         if self._origins.get(target) == origin:
             return
         self._origins[target] = origin
-        for path, file in self._walk(target, origin, within, ()):
-            data = file.read_bytes()
-            copy = File(file, digest_of(data), bool(file.stat().st_mode & 0o100))
+        for path, file in self._walk(target, origin, source, ()):
+            mode = file.stat().st_mode
+            copy = File(file, digest_of(file.read_bytes()), executable=bool(mode & 0o100), private=not mode & 0o044)
             if self.files.setdefault(path, copy).digest != copy.digest:
                 message = f"this file and {self.files[path].content!s} would both be copied to {path}"
                 raise Fault(codes.DUPLICATE_NAME, message, whole_file(file), "Rename one of the two folders.")
 
-    def _walk(
-        self, target: str, origin: Path, within: Path | None, above: tuple[Path, ...]
-    ) -> Iterator[tuple[str, Path]]:
+    def _walk(self, target: str, origin: Path, source: _Source, above: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
         """Links are followed, since a copy must stand alone, but never out of a fetched repository or in a circle."""
         real = Path(os.path.realpath(origin))
-        if within and not real.is_relative_to(within):
-            raise Fault(
-                codes.UNSUPPORTED_SOURCE, "this link leads out of its repository", whole_file(origin), "Remove it."
-            )
-        if real.is_file():
+        shown = os.path.relpath(origin, source.repository) if source.repository else origin
+
+        def leave_out(reason: str) -> None:
+            self.left_out.append(Fault(codes.NOT_COPIED, f"{shown} was not copied: {reason}", source.span))
+
+        if not (real.is_file() or real.is_dir()):
+            leave_out("it is a broken link, or neither a file nor a folder")
+        elif source.repository and not real.is_relative_to(source.repository):
+            message = f"the link {shown} leads out of its repository"
+            raise Fault(codes.UNSUPPORTED_SOURCE, message, source.span, "Remove the link.")
+        elif real.is_file():
             yield target, origin
-        elif not real.is_dir():
-            message = "this cannot be copied: it is a broken link, or neither a file nor a folder"
-            raise Fault(codes.UNREADABLE_FILE, message, whole_file(origin), "Remove it.")
-        elif real not in above and not (above and (real == self._root or (real / ".ghpc").is_dir())):
+        elif real in above:
+            leave_out("it links to a folder that holds it")
+        elif above and real != self._root and (real / ".ghpc").is_dir():
+            leave_out("it is a deployment folder, and may hold state")
+        elif not (above and real == self._root):
             names = sorted(child.name for child in origin.iterdir() if not _NEVER_COPIED.fullmatch(child.name))
             self.empty_folders += [] if names else [target]
             for name in names:
                 if not is_state(f"{target}/{name}"):
-                    yield from self._walk(f"{target}/{name}", origin / name, within, (*above, real))
+                    yield from self._walk(f"{target}/{name}", origin / name, source, (*above, real))

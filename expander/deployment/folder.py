@@ -13,9 +13,9 @@ from expander.analysis.pipeline import Analysis
 from expander.deployment.contents import Contents, File, contents_of, digest_of
 from expander.deployment.plan import Plan, group_facts, is_untouched, missing_copies, plan
 from expander.deployment.record import RECORD, Record
-from expander.diagnostics import Fault, failure, whole_file
+from expander.diagnostics import Diagnostic, Fault, failure, whole_file
 from expander.files import TEMPORARY, locked, replace_file
-from expander.render.terraform import ARTIFACTS, commands
+from expander.render.terraform import ARTIFACTS, GITIGNORE, commands
 
 REPLACED = ".ghpc/replaced"
 
@@ -25,7 +25,7 @@ class Written:
     """What `write` did. Paths are relative to `folder`.
 
     `saved` are copies of files that were replaced though expander had not written them so. `removed_groups` says where
-    each one's state still is. `commands` deploy the folder.
+    each one's state still is (empty if it has none). `diagnostics` are warnings. `commands` deploy the folder.
     """
 
     folder: Path
@@ -33,6 +33,7 @@ class Written:
     removed: tuple[str, ...]
     saved: tuple[str, ...]
     removed_groups: dict[str, str]
+    diagnostics: tuple[Diagnostic, ...]
     commands: str
 
 
@@ -51,9 +52,8 @@ def write(analysis: Analysis, root: Path, *, overwrite: bool, force: bool) -> Wr
     except OSError as error:
         message = f"cannot write the deployment: {error.strerror or error}"
         raise Fault(codes.WRITE_FAILED, message, whole_file(error.filename2 or error.filename or root)) from None
-    return Written(
-        root, tuple(found.write), tuple(found.remove), saved, found.removed_groups, commands(analysis, str(root))
-    )
+    changes, warnings = (tuple(found.write), tuple(found.remove), saved), failure(*found.warnings).diagnostics
+    return Written(root, *changes, found.removed_groups, warnings, commands(analysis, str(root)))
 
 
 def _refuse_if_needed(root: Path, found: Plan, overwrite: bool, force: bool) -> None:
@@ -80,6 +80,9 @@ def _carry_out(root: Path, found: Plan, contents: Contents) -> tuple[str, ...]:
         leftover.unlink()
     before, saved = found.before or Record(unfinished="create"), []
     accepted = {path: set(digests) for path, digests in before.files.items()}
+    if found.replaced:
+        # The copies may hold secrets, and the folder's own .gitignore may not be ours.
+        put(f"{REPLACED}/{GITIGNORE}", b"*\n")
     for path in found.replaced:
         data = (root / path).read_bytes()
         accepted[path].add(digest_of(data))
@@ -104,8 +107,8 @@ def _carry_out(root: Path, found: Plan, contents: Contents) -> tuple[str, ...]:
 
 
 def _mode(path: Path, file: File) -> int:
-    """A file that the user has made private stays so."""
-    readable = path.stat().st_mode & 0o666 if path.is_file() else 0o666
+    """A file that the user has made private stays so, and so does a copy of one."""
+    readable = (path.stat().st_mode if path.is_file() else 0o666) & (0o600 if file.private else 0o666)
     return readable | ((readable & 0o444) >> 2 if file.executable else 0)
 
 

@@ -25,13 +25,17 @@ from expander.hcl.parser import parse_file
 from expander.hcl.printer import attributes
 from expander.hcl.values import FAILED, NULL, Null, Value, unknown_in
 from expander.modules.address import is_git, parse_address
-from expander.render.terraform import ARTIFACTS, literals
+from expander.render.terraform import ARTIFACTS, EXPANDED_BLUEPRINT, inputs_name, literals
 
 
 class _Deployment:
     def __init__(self, group_folder: Path) -> None:
         self.folder = Path(os.path.abspath(group_folder))  # noqa: PTH100 - links stay as they were given.
         self.root = self.folder.parent
+        if not (self.root / EXPANDED_BLUEPRINT).exists():
+            is_whole = (self.folder / EXPANDED_BLUEPRINT).exists()
+            message = "this is a whole deployment" if is_whole else "this is not a folder inside a deployment"
+            raise Fault(codes.INVALID_DEPLOYMENT, message, whole_file(group_folder))
         self.blueprint = read_expanded(self.root)
         groups = {group.name: group for group in self.blueprint.groups}
         if self.folder.name not in groups:
@@ -79,8 +83,9 @@ def export_outputs(group_folder: Path) -> Path:
     declared = [
         exported_name(module.id, output.name) for module in deployment.group.modules for output in module.outputs
     ]
-    if not values and set(declared) - set(nulls):
+    if not values and (absent := sorted(set(declared) - set(nulls))):
         hint = f"Run `terraform apply` in {group_folder} first."
+        hint += f" If it is applied and its outputs are null, add a line such as `{absent[0]} = null` to {path}."
         raise Fault(
             codes.MISSING_GROUP_OUTPUT, f"the group `{name}` has no outputs yet", whole_file(group_folder), hint
         )
@@ -130,11 +135,11 @@ def import_inputs(group_folder: Path) -> Path | None:
         )
     values = {name: exported[home][name] for name, home in homes.items()}
     if not group.is_packer:
-        return deployment.write(deployment.folder / f"{group.name}_inputs.auto.tfvars", values)
+        return deployment.write(deployment.folder / inputs_name(group), values)
     module = group.modules[0]
     below = parse_address(module.source.name).folder if module.source and is_git(module.source.name) else "."
     settings = _packer_settings(deployment, module, {needed[name]: value for name, value in values.items()})
-    return deployment.write(deployment.folder / module.id / below / f"{module.id}_inputs.auto.pkrvars.hcl", settings)
+    return deployment.write(deployment.folder / module.id / below / inputs_name(group), settings)
 
 
 def _not_exported(deployment: _Deployment, node: Node, home: str, has_others: bool) -> Fault:

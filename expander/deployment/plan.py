@@ -1,27 +1,25 @@
 """Compares a folder with what it should hold, and decides what may be done about each difference. It only reads."""
 
 import os
-import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from expander import codes
 from expander.analysis.layout import exported_name
 from expander.analysis.pipeline import Analysis
-from expander.deployment.contents import STAGED, Contents, digest_of, is_state
-from expander.deployment.record import Damaged, Record, gcluster_paths, read_expanded, read_record
+from expander.deployment.adoption import inferred_record, strays
+from expander.deployment.contents import Contents, digest_at, is_under
+from expander.deployment.record import Damaged, Groups, Record, kind_and_state, read_record
 from expander.diagnostics import Fault, whole_file
 from expander.files import TEMPORARY
 from expander.graph.values import Node
-from expander.hcl.printer import inline, literal
+from expander.hcl.printer import literal
 from expander.hcl.values import Null
-from expander.render.terraform import EXPANDED_BLUEPRINT
+from expander.render.terraform import EXPANDED_BLUEPRINT, GITIGNORE
 
-_COPIED_MODULE = re.compile(r"_modules/embedded/.*|[^/]+/modules/[^/]+-[0-9a-f]{4}(?:/.*)?")
 _IN_THE_WAY = "expander must write here, but this is not a file that it generated"
-_STATE_KEYS = ("bucket", "prefix", "key", "path")
 
 
 class Plan(NamedTuple):
@@ -34,22 +32,14 @@ class Plan(NamedTuple):
     replaced: list[str]
     removed_groups: dict[str, str]
     objections: list[Fault]
+    warnings: list[Fault]
 
 
-def describe_backend(kind: str, configuration: dict[str, str]) -> str:
-    """Where state is, without the keys that may hold credentials."""
-    return ", ".join(
-        [f"the {kind} backend", *(f"{key} {configuration[key]}" for key in _STATE_KEYS if key in configuration)]
-    )
-
-
-def group_facts(analysis: Analysis) -> dict[str, dict[str, Any]]:
-    groups: dict[str, dict[str, Any]] = {}
+def group_facts(analysis: Analysis) -> Groups:
+    groups: Groups = {}
     for layout in analysis.groups:
-        facts = groups[layout.group.name] = {}
-        if layout.group.backend and not layout.group.is_packer:
-            settings = {key: inline(literal(value)) for key, value in layout.backend.items()}
-            facts["state"] = describe_backend(layout.group.backend.type, settings)
+        backend = {key: literal(value) for key, value in layout.backend.items()}
+        facts = groups[layout.group.name] = kind_and_state(layout.group, backend)
         outputs = [Node("output", module.id, name) for module in layout.modules for name in module.outputs]
         if nulls := [node for node in outputs if isinstance(analysis.resolver.values.get(node), Null)]:
             facts["null_outputs"] = [exported_name(node.module, node.name) for node in nulls]
@@ -67,17 +57,24 @@ def missing_copies(root: Path, contents: Contents) -> list[Fault]:
     return [Fault(codes.MISSING_STAGED_FILE, message, whole_file(path)) for path in absent]
 
 
-def plan(root: Path, contents: Contents, groups: dict[str, dict[str, Any]], *, force: bool) -> Plan:
+def plan(root: Path, contents: Contents, groups: Groups, *, force: bool) -> Plan:
     before, is_adopted = _previous(root, contents, force)
     owned = before.files if before else {}
-    kept = {path: digests for path, digests in owned.items() if any(_is_under(path, one) for one in contents.kept)}
-    after = Record({path: [file.digest] for path, file in contents.files.items()} | kept, groups)
-    found = Plan(before, after, [], [], [], {}, missing_copies(root, contents))
-    for name in sorted(before.groups.keys() - groups.keys()) if before else ():
-        state = found.removed_groups[name] = (before and before.groups[name].get("state")) or str(root / name)
-        if not force:
-            message = f"the blueprint no longer has the group `{name}`, whose state is in {state}"
-            found.objections.append(Fault(codes.GROUP_REMOVED, message, whole_file(root / name)))
+    kept = {path: digests for path, digests in owned.items() if any(is_under(path, one) for one in contents.kept)}
+    # Teams add their own patterns to .gitignore, so it is theirs from the moment it exists.
+    wanted = {path: file for path, file in contents.files.items() if path != GITIGNORE}
+    after = Record({path: [file.digest] for path, file in wanted.items()} | kept, groups)
+    removed_groups = dict(_removed_groups(root, before.groups, groups)) if before else {}
+    objections = [*missing_copies(root, contents), *_stale_inputs(root, contents)]
+    warnings = [*contents.left_out, *(strays(root, contents) if is_adopted else ())]
+    found = Plan(before, after, [], [], [], removed_groups, objections, warnings)
+    found.write.extend([] if os.path.lexists(root / GITIGNORE) else [GITIGNORE])
+    for name, state in removed_groups.items() if not force else ():
+        whereabouts = f"whose state is in {state}" if state else "and its folder holds no state"
+        message = f"the blueprint no longer has the group `{name}`, {whereabouts}"
+        found.objections.append(Fault(codes.GROUP_REMOVED, message, whole_file(root / name)))
+    if before:
+        owned = before.files = _moved_files(root, owned, removed_groups, groups.keys() - before.groups.keys()) | owned
 
     def change(path: str, digest: str, changes: list[str]) -> None:
         changes.append(path)
@@ -89,12 +86,12 @@ def plan(root: Path, contents: Contents, groups: dict[str, dict[str, Any]], *, f
             )
 
     for path in sorted(owned.keys() - after.files.keys()):
-        if not _obstacle(root, path, ()) and (digest := _digest(root / path)):
+        if not _obstacle(root, path, ()) and (digest := digest_at(root / path)):
             change(path, digest, found.remove)
     blocked = (_obstacle(root, f"{path}/any", found.remove) for path in contents.empty_folders)
     found.objections.extend(Fault(codes.FILE_IN_THE_WAY, _IN_THE_WAY, whole_file(one)) for one in blocked if one)
-    for path, file in contents.files.items():
-        digest, obstacle = _digest(root / path), _obstacle(root, path, found.remove)
+    for path, file in wanted.items():
+        digest, obstacle = digest_at(root / path), _obstacle(root, path, found.remove)
         if digest == file.digest and (
             obstacle or path not in owned or file.executable == os.access(root / path, os.X_OK)
         ):
@@ -109,12 +106,31 @@ def plan(root: Path, contents: Contents, groups: dict[str, dict[str, Any]], *, f
     return found
 
 
-def _is_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(f"{folder}/")
+def _removed_groups(root: Path, before: Groups, after: Groups) -> Iterator[tuple[str, str]]:
+    """Each with where its state is, if it has any. Packer in a Terraform group's place removes that group too."""
+    for name, facts in sorted(before.items()):
+        if name not in after or (after[name].get("packer") and not facts.get("packer")):
+            has_state = any((root / name).rglob("*.tfstate")) or any((root / name).rglob("packer-manifest.json"))
+            yield name, facts.get("state") or (str(root / name) if has_state else "")
 
 
-def _digest(path: Path) -> str | None:
-    return digest_of(path.read_bytes()) if path.is_file() else None
+def _moved_files(root: Path, owned: dict[str, list[str]], old: Collection[str], new: set[str]) -> dict[str, list[str]]:
+    """Generated files that the user moved, unedited, along with a renamed group's folder."""
+    return {
+        moved: digests
+        for path, digests in owned.items()
+        if path.partition("/")[0] in old
+        for group in new
+        if digest_at(root / (moved := f"{group}/{path.partition('/')[2]}")) in digests
+    }
+
+
+def _stale_inputs(root: Path, contents: Contents) -> Iterator[Fault]:
+    for path, given in contents.given.items():
+        text = (root / path).read_text(encoding="utf-8", errors="replace") if (root / path).is_file() else ""
+        if names := sorted(given.intersection(re.findall(r"(?m)^([\w-]+) *=", text))):
+            message = f"this sets `{names[0]}`, and would override the value that the blueprint now gives it"
+            yield Fault(codes.STALE_INPUTS, message, whole_file(root / path))
 
 
 def _obstacle(root: Path, path: str, removed: Collection[str]) -> Path | None:
@@ -140,39 +156,4 @@ def _previous(root: Path, contents: Contents, force: bool) -> tuple[Record | Non
     except Damaged:
         if not force:
             raise
-    return (_inferred(root, contents, force), True) if (root / EXPANDED_BLUEPRINT).exists() else (None, False)
-
-
-def _inferred(root: Path, contents: Contents, force: bool) -> Record:
-    """What gcluster must have written, going by its expanded blueprint and by where it puts its copies."""
-    record, paths, packer_homes = Record(), {".gitignore", "instructions.txt", EXPANDED_BLUEPRINT}, []
-    try:
-        for group in read_expanded(root).groups:
-            settings = (
-                {key: inline(entry.expression) for key, entry in group.backend.configuration.items()}
-                if group.backend
-                else {}
-            )
-            record.groups[group.name] = (
-                {"state": describe_backend(group.backend.type, settings)} if group.backend else {}
-            )
-            paths.update(gcluster_paths(group))
-            packer_homes += [f"{group.name}/{module.id}" for module in group.modules if module.kind == "packer"]
-    except Damaged:
-        if not force:
-            raise
-        paths.update(contents.files)
-    for path in contents.files:
-        folder = posixpath.dirname(path)
-        if _COPIED_MODULE.fullmatch(folder) or any(_is_under(path, home) for home in (STAGED, *packer_homes)):
-            paths.add(path)
-    # A file of an earlier version of a module would clash with its successors. Override files are the user's.
-    for folder in {posixpath.dirname(path) for path in contents.files if path.endswith(".tf")}:
-        if _COPIED_MODULE.fullmatch(folder):
-            paths.update(
-                f"{folder}/{file.name}"
-                for file in (root / folder).glob("*.tf")
-                if not file.name.endswith("override.tf")
-            )
-    record.files = {path: [digest] for path in paths if not is_state(path) and (digest := _digest(root / path))}
-    return record
+    return (inferred_record(root, contents, force), True) if (root / EXPANDED_BLUEPRINT).exists() else (None, False)

@@ -1,6 +1,7 @@
-"""expander's record of what it wrote in a folder, and what stands in for it in a folder that gcluster wrote."""
+"""expander's record of what it wrote in a folder."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,15 @@ from expander.blueprint.model import Blueprint, Group
 from expander.deployment.contents import is_state
 from expander.diagnostics import Collector, Fault, whole_file
 from expander.files import read_source
+from expander.hcl.printer import inline
+from expander.hcl.syntax import Expression
 from expander.render.terraform import ARTIFACTS, EXPANDED_BLUEPRINT
 
 # gcluster empties this folder when it rewrites a deployment, so no record outlives the files that it describes.
 RECORD = f"{ARTIFACTS}/expander.json"
 FORMAT = 1
+_STATE_KEYS = ("bucket", "prefix", "key", "path")
+Groups = dict[str, dict[str, Any]]
 
 
 @dataclass
@@ -23,11 +28,11 @@ class Record:
     """`files` has the digests that each generated file may have: one, or old and new while a run is `unfinished`.
 
     `unfinished` is "create" or "rewrite" until the run's last step. `groups` has each group's `state`, a description
-    of a remote backend, and its `null_outputs`, which Terraform leaves out of `terraform output`.
+    of a remote backend; its `null_outputs`, which Terraform leaves out of `terraform output`; and `packer`, if it is.
     """
 
     files: dict[str, list[str]] = field(default_factory=dict)
-    groups: dict[str, dict[str, Any]] = field(default_factory=dict)
+    groups: Groups = field(default_factory=dict)
     unfinished: str = ""
 
     def dump(self) -> bytes:
@@ -67,8 +72,6 @@ def _may_own(path: str) -> bool:
 def read_expanded(root: Path) -> Blueprint:
     """The expanded blueprint that expander or gcluster left in the folder."""
     path, collector = root / EXPANDED_BLUEPRINT, Collector()
-    if not path.exists():
-        raise Fault(codes.INVALID_DEPLOYMENT, "this is not a deployment folder", whole_file(root))
     try:
         return load(read_source(path), collector)
     except (Unusable, Fault):
@@ -76,8 +79,9 @@ def read_expanded(root: Path) -> Blueprint:
         raise Damaged(codes.INVALID_DEPLOYMENT, "the expanded blueprint is damaged", whole_file(path), hint) from None
 
 
-def gcluster_paths(group: Group) -> list[str]:
-    """The files that gcluster generates for a Terraform group."""
-    names = ["main.tf", "variables.tf", "terraform.tfvars", "providers.tf", "versions.tf"]
-    names += ["outputs.tf"] * any(module.outputs for module in group.modules)
-    return [] if group.is_packer else [f"{group.name}/{name}" for name in names]
+def kind_and_state(group: Group, backend: Mapping[str, Expression]) -> dict[str, Any]:
+    """Where remote state is, without the keys that may hold credentials."""
+    if group.is_packer:
+        return {"packer": True}
+    keys = (f"{key} {inline(backend[key])}" for key in _STATE_KEYS if key in backend)
+    return {"state": ", ".join([f"the {group.backend.type} backend", *keys])} if group.backend else {}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from expander.analysis.layout import GroupLayout, exported_name
 from expander.analysis.pipeline import Analysis
+from expander.blueprint.model import Group
 from expander.graph.wiring import WiredModule
 from expander.hcl import syntax as s
 from expander.hcl.printer import literal
@@ -14,13 +15,14 @@ from expander.render.environment import render
 
 ARTIFACTS = ".ghpc/artifacts"
 EXPANDED_BLUEPRINT = f"{ARTIFACTS}/expanded_blueprint.yaml"
+GITIGNORE = ".gitignore"
 PACKER_DEFAULTS = "defaults.auto.pkrvars.hcl"
 _TOOLKIT_NEEDS = ">= 1.12.2"
 
 
 def generated_files(analysis: Analysis) -> dict[str, str]:
     files = {
-        ".gitignore": render("deployment/gitignore"),
+        GITIGNORE: render("deployment/gitignore"),
         "instructions.txt": render("deployment/instructions.txt", groups=_steps(analysis), prefix=""),
         EXPANDED_BLUEPRINT: expanded_blueprint(analysis, for_gcluster=True),
     }
@@ -44,6 +46,16 @@ def packer_folder(layout: GroupLayout) -> str:
     module = layout.modules[0]
     below = module.located.subfolder if module.located and module.located.origin == "git" else "."
     return posixpath.normpath(f"{layout.group.name}/{module.id}/{below}")
+
+
+def inputs_file(layout: GroupLayout) -> str:
+    """Where `import-inputs` writes for this group."""
+    folder = packer_folder(layout) if layout.group.is_packer else layout.group.name
+    return f"{folder}/{inputs_name(layout.group)}"
+
+
+def inputs_name(group: Group) -> str:
+    return f"{group.modules[0].id}_inputs.auto.pkrvars.hcl" if group.is_packer else f"{group.name}_inputs.auto.tfvars"
 
 
 def _steps(analysis: Analysis) -> list[dict[str, object]]:

@@ -45,6 +45,16 @@ def test_exporting_never_applies(project, terraform):
     assert not list(project.deployment.rglob("*.tfstate"))
 
 
+def test_an_output_that_is_null_only_at_apply_can_be_declared_so(project, terraform):
+    project.blueprint("- {id: a, source: ./echo}", READER).create()
+    terraform.run("out/demo/g1", "init")
+    terraform.run("out/demo/g1", "apply", "-auto-approve")
+    assert "`applied_a = null`" in cli("export-outputs", "out/demo/g1").stderr
+    project.write(OUTPUTS, "applied_a = null\n")
+    expander.export_outputs("out/demo/g1")
+    assert expander.import_inputs("out/demo/g2").read_text() == "applied_a = null\n"
+
+
 def test_a_missing_value_names_the_group_to_apply(project):
     project.blueprint(SOURCE, READER, vars="value: 1").create()
     done = cli("import-inputs", "out/demo/g2")
@@ -69,7 +79,7 @@ def test_packer_gets_known_settings_at_once_and_the_rest_on_import(project):
 def test_a_path_that_is_not_a_group(project, command, folder):
     project.blueprint(SOURCE, READER, vars="value: 1").create()
     done = cli(command, folder)
-    assert (done.exit_code, "error[invalid-deployment]" in done.stderr) == (1, True)
+    assert (done.exit_code, f"{folder}:1:1: error[invalid-deployment]" in done.stderr) == (1, True)
 
 
 def test_damaged_outputs_are_reported_without_their_content(project):

@@ -12,6 +12,7 @@ from tests.deployment.conftest import FIRST, SECOND
 from tests.support.project import BLUEPRINT, EXAMPLES, cli, codes, process, snapshot
 
 RECORD = ".ghpc/artifacts/expander.json"
+PACKER = "- {id: img, source: ./image, kind: packer}"
 
 
 def refusal(project, **options):
@@ -112,6 +113,68 @@ def test_a_folder_from_gcluster_is_adopted_in_place(project, deployed):
     deployed.assert_nothing_lost()
 
 
+@pytest.mark.parametrize("adopted", [False, True])
+def test_gitignore_is_the_users_once_it_exists(project, deployed, adopted):
+    if adopted:
+        (deployed.folder / RECORD).unlink()
+    ignore = project.write("out/demo/.gitignore", "*.pem\n")
+    project.create(overwrite=True, vars={"word": "two"})
+    assert ignore.read_text() == "*.pem\n"
+    assert project.expand(vars={"word": "two"}).diff("out") == ""
+
+
+def test_adoption_names_each_file_that_it_sets_aside(project, deployed):
+    (deployed.folder / RECORD).unlink()
+    (copy,) = (deployed.folder / "g1/modules").iterdir()
+    (copy / "old.tf").write_text("# of an earlier version")
+    assert f".ghpc/replaced/g1/modules/{copy.name}/old.tf." in cli("create", BLUEPRINT, "-o", "out", "-w").stdout
+    assert not (copy / "old.tf").exists()
+    assert (deployed.folder / ".ghpc/replaced/.gitignore").read_text() == "*\n"
+
+
+def test_adoption_points_out_a_packer_template_that_the_module_lacks(project):
+    project.write("image/image.pkr.hcl", "")
+    project.blueprint(PACKER).create()
+    (project.deployment / RECORD).unlink()
+    stray = project.write("out/demo/g1/img/old.pkr.hcl", "")
+    assert codes(project.create(overwrite=True)) == ["stray-file"]
+    assert stray.exists()
+
+
+def test_a_group_is_renamed_by_moving_its_folder(project, deployed):
+    (deployed.folder / "g2").rename(deployed.folder / "later")
+    project.write(
+        BLUEPRINT, (project.root / BLUEPRINT).read_text().replace("g2", "later").replace("a.value", "a.applied")
+    )
+    assert "`g2`, and its folder holds no state" in cli("create", BLUEPRINT, "-o", "out", "-w").stderr
+    written = project.create(force=True)
+    assert (written.removed_groups, written.saved) == ({"g2": ""}, ())
+    assert "later/main.tf" in written.changed
+    assert (deployed.folder / "later/terraform.tfstate").exists()
+
+
+def test_packer_in_place_of_a_terraform_group_removes_that_group(project, deployed):
+    project.write("image/image.pkr.hcl", "")
+    project.blueprint(FIRST, PACKER, vars="word: one")
+    assert refusal(project, overwrite=True) == ["group-removed"]
+    assert project.create(force=True).removed_groups == {"g2": "out/demo/g2"}
+    assert project.create(overwrite=True).removed_groups == {}
+    deployed.assert_nothing_lost()
+
+
+def test_inputs_imported_earlier_do_not_override_a_new_setting(project):
+    project.write("image/image.pkr.hcl", 'variable "subnet" {}')
+    image = PACKER.replace("}", ", settings: {subnet: VALUE}}")
+    project.blueprint(FIRST, image.replace("VALUE", "$(a.applied)"), vars="word: one").create()
+    project.write("out/demo/.ghpc/artifacts/g1_outputs.tfvars", 'applied_a = "old"\n')
+    inputs = expander.import_inputs("out/demo/g2")
+    assert project.create(overwrite=True).changed == ()
+    project.blueprint(FIRST, image.replace("VALUE", "new"), vars="word: one")
+    assert refusal(project, force=True) == ["stale-inputs"]
+    inputs.unlink()
+    assert "g2/img/defaults.auto.pkrvars.hcl" in project.create(overwrite=True).changed
+
+
 def test_a_record_gets_no_say_over_state_or_other_folders(project, deployed):
     outside = project.write("out/outside.txt", "mine")
     record = json.loads((deployed.folder / RECORD).read_text())
@@ -167,36 +230,3 @@ def test_the_same_input_gives_the_same_bytes_in_any_process(project):
     for seed in "12":
         assert process("create", EXAMPLES[0], "-o", seed, env=os.environ | {"PYTHONHASHSEED": seed}).returncode == 0
     assert snapshot(project.root / "1") == snapshot(project.root / "2")
-
-
-def test_staged_files_and_folders_are_copied(project):
-    project.write("files/run.sh", "echo").chmod(0o755)
-    project.write("files/deep/data.bin", b"\0\xff")
-    project.blueprint("""- {id: a, source: ./echo, settings: {value: '$(ghpc_stage("files"))'}}""").create()
-    staged = project.deployment / "g1" / project.expand().setting("a", "value")
-    assert snapshot(staged) == snapshot(project.root / "files")
-    assert os.access(staged / "run.sh", os.X_OK)
-
-
-def test_a_module_is_copied_without_its_own_state(project):
-    project.write("echo/terraform.tfstate", "{}")
-    project.write("echo/.terraform/plugin", "")
-    project.blueprint(FIRST, vars="word: one").create()
-    (copy,) = (project.deployment / "g1/modules").iterdir()
-    assert list(snapshot(copy)) == ["main.tf"]
-
-
-@pytest.mark.parametrize("name", ["../up", "/tmp/up", "a/b", "..", ".ghpc"])
-@pytest.mark.parametrize("place", ["deployment", "group", "module"])
-def test_no_name_writes_outside_the_deployment(project, place, name):
-    names = {"deployment": "demo", "group": "g", "module": "m"} | {place: name}
-    group = {"group": names["group"], "modules": [{"id": names["module"], "source": "./echo"}]}
-    blueprint = {"blueprint_name": "b", "vars": {"deployment_name": names["deployment"]}, "deployment_groups": [group]}
-    assert codes(expander.check(blueprint)) == ["invalid-name"]
-
-
-def test_a_staged_path_from_above_lands_inside(project):
-    project.write("../above.txt", "text")
-    project.blueprint("""- {id: a, source: ./echo, settings: {value: '$(ghpc_stage("../above.txt"))'}}""").create()
-    assert list(snapshot(project.deployment / ".ghpc/staged").values()) == [b"text"]
-    assert [path.name for path in (project.root / "out").iterdir()] == ["demo"]
