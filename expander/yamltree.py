@@ -104,8 +104,17 @@ def _syntax_fault(source: Source, error: yaml.MarkedYAMLError) -> Fault:
     indentation = line[: len(line) - len(line.lstrip())]
     if "\t" in indentation:
         return Fault(codes.YAML_SYNTAX, "a tab is used for indentation", span, "YAML indents with spaces only.")
-    if "\N{NO-BREAK SPACE}" in line:
-        return Fault(codes.YAML_SYNTAX, "this line has a no-break space", span, "Replace it with a plain space.")
+    if line.startswith("```"):
+        return Fault(codes.YAML_SYNTAX, "this is a Markdown fence, not YAML", span, "Remove the lines of backticks.")
+    # A key whose space is amiss reads as text, and YAML stumbles only on the key after it.
+    for number in range(span.line, 0, -1):
+        start, end = source.line_range(number)
+        text = source.text[start:end]
+        if odd := re.match(r"[ -]*(?:[\w-]+:)?(?=\xa0)", text):
+            place = Span(source, start + odd.end())
+            return Fault(codes.YAML_SYNTAX, "this is a no-break space", place, "Replace it with a plain space.")
+        if number < span.line and text.strip()[:1] not in ("", "#"):
+            break
     related = [(Span(source, error.context_mark.index), str(error.context))] if error.context_mark else []
     return Fault(codes.YAML_SYNTAX, f"invalid YAML: {error.problem}", span, related=related)
 

@@ -69,6 +69,8 @@ def test_a_module_may_be_saved_so_too(project, start, newline):
     ("content", "code", "line", "cause"),
     [
         (CLEAN.replace("  deployment_name", "\tdeployment_name").encode(), "yaml-syntax", 3, "tab"),
+        (CLEAN.replace(" test", "\xa0test\n").encode(), "yaml-syntax", 1, "no-break"),
+        (f"```yaml\n{CLEAN}```\n".encode(), "yaml-syntax", 1, "Markdown"),
         (CLEAN.encode("utf-16"), "unreadable-file", 1, "encoding"),
         (CLEAN.encode("utf-16-le"), "unreadable-file", 11, "encoding"),
         (CLEAN.encode("cp1252", "replace"), "unreadable-file", 11, "encoding"),
