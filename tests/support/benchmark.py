@@ -15,6 +15,7 @@ from tests.support import extremes
 
 ROOT = Path(__file__).resolve().parents[2]
 EXPANDER = str(Path(sys.executable).with_name("expander"))
+BASELINE = [sys.executable, "-c", "import click, jinja2, networkx, yaml"]
 SHAPES = ("2x2x2", "2x2x4", "4x4x4", "4x4x8")
 TOOLKIT_VARIABLES = {
     "project_id": "demo",
@@ -75,56 +76,54 @@ def many_blueprints(toolkit, scratch):
     return paths
 
 
-def measure(command, environment, *, runs=7, before=None, statuses=(0,)):
-    """The median wall time in seconds, and the peak memory in MB. A first run, which fills the cache, is left out."""
-    times = []
-    for _ in range(runs + 1):
-        if before:
-            before()
-        start = time.perf_counter()
-        process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        times.append(time.perf_counter() - start)
-        if process.returncode not in statuses:
-            sys.exit(f"exit status {process.returncode}: {' '.join(map(str, command))}")
-    return statistics.median(times[1:]), usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def run(command, environment, statuses=(0,)):
+    """The wall time in seconds, and the peak memory in MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+    if process.returncode not in statuses:
+        sys.exit(f"exit status {process.returncode}: {' '.join(map(str, command))}")
+    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def measure(work, runs=15):
+    """The medians of the work's seconds and the baseline's, run in turn since a machine's speed drifts."""
+    work()  # Fills the cache.
+    pairs = [(work(), run(BASELINE, os.environ)[0]) for _ in range(runs)]
+    return tuple(map(statistics.median, zip(*pairs, strict=True)))
 
 
 def rows(toolkit, scratch):
-    """Each piece of work, with its seconds, its target in baselines, and a remark."""
+    """Each piece of work, with its seconds and the baseline's, its target in baselines, and a remark."""
     env = os.environ | {"EXPANDER_CACHE_DIR": str(scratch / "cache"), "EXPANDER_MODULE_ROOT": str(toolkit or "")}
-    yield "Baseline B", measure([sys.executable, "-c", "import click, jinja2, networkx, yaml"], env)[0], 1, ""
+
+    def command(*arguments, statuses=(0,)):
+        return lambda: run([EXPANDER, *arguments], env, statuses)[0]
+
     for arguments in (["--help"], ["--version"], ["accelerator", "tpu7x-standard-4t", "--topology", "4x4x4"]):
-        yield f"`{arguments[0]}`", measure([EXPANDER, *arguments], env)[0], 0.4, ""
+        yield f"`{arguments[0]}`", measure(command(*arguments)), 0.4, ""
     example = toolkit / "examples/gke-tpu-7x/gke-tpu-7x.yaml" if toolkit else ROOT / "blueprints/tpu-7x.yaml"
     variables = TOOLKIT_VARIABLES if toolkit else {}
-    check = [EXPANDER, "check", example, *(f"--vars={name}={value}" for name, value in variables.items())]
-    yield "`check` of the TPU 7x example, warm cache", measure(check, env)[0], 1.3, ""
-    cold = dict(env)
+    check = ["check", example, *(f"--vars={name}={value}" for name, value in variables.items())]
+    yield "`check` of the TPU 7x example, warm cache", measure(command(*check)), 1.3, ""
 
-    def empty_cache():
-        cold["EXPANDER_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
+    def with_empty_cache():
+        return run([EXPANDER, *check], env | {"EXPANDER_CACHE_DIR": tempfile.mkdtemp(dir=scratch)})[0]
 
-    yield "The same, empty cache", measure(check, cold, runs=3, before=empty_cache)[0], 8, ""
+    yield "The same, empty cache", measure(with_empty_cache, 5), 8, ""
     script = [sys.executable, "-c", SECOND_CALL, example, repr({"vars": variables})]
-    calls = [float(subprocess.run(script, env=env, check=True, capture_output=True).stdout) for _ in range(7)]
-    yield "The same, second library call", statistics.median(calls), 0.1, ""
+    yield "The same, second library call", measure(lambda: float(subprocess.check_output(script, env=env))), 0.1, ""
     paths = many_blueprints(toolkit, scratch)
-    seconds, _ = measure([EXPANDER, "check", "--allow-unset", "--offline", *paths], env, runs=3, statuses=(0, 1))
-    yield f"One `check --allow-unset` of {len(paths)} blueprints", seconds, 12, ""
+    many = command("check", "--allow-unset", "--offline", *paths, statuses=(0, 1))
+    yield f"One `check --allow-unset` of {len(paths)} blueprints", measure(many, 5), 12, ""
     timed = {}
     for pools in (100, 1000):
         (path := scratch / f"fleet-{pools}.yaml").write_text(fleet(pools, toolkit))
-        timed[pools] = measure([EXPANDER, "expand", path, "-o", "-"], env, runs=3)
-    yield "`expand` of 100 pools", timed[100][0], 4, ""
-    growth = timed[1000][0] / timed[100][0]
-    yield (
-        "`expand` of 1,000 pools",
-        timed[1000][0],
-        25,
-        f"{timed[1000][1]:.0f} MB of 500; {growth:.1f} times 100, of 12",
-    )
+        timed[pools] = measure(command("expand", path, "-o", "-"), 5)
+    yield "`expand` of 100 pools", timed[100], 4, ""
+    growth, memory = timed[1000][0] / timed[100][0], run([EXPANDER, "expand", path, "-o", "-"], env)[1]
+    yield "`expand` of 1,000 pools", timed[1000], 25, f"{memory:.0f} MB of 500; {growth:.1f} times 100, of 12"
 
 
 def slowest(cases, status, scratch):
@@ -146,13 +145,12 @@ def main():
     toolkit = parser.parse_args().toolkit
     # An editable install has no bytecode until it is run with leave to write some; a normal one has.
     compileall.compile_dir(ROOT / "expander", quiet=1)
-    print("| Work | Seconds | In B | Target | |\n|---|---|---|---|---|")
-    baseline = None
+    print("| Work | Seconds | B | In B | Target | |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for work, seconds, target, remark in rows(toolkit and toolkit.resolve(), Path(scratch)):
-            baseline = baseline or seconds
+        for work, (seconds, baseline), target, remark in rows(toolkit and toolkit.resolve(), Path(scratch)):
             verdict = "" if seconds <= target * baseline else "MISSED "
-            print(f"| {work} | {seconds:.3f} | {seconds / baseline:.2f} | {target} | {verdict}{remark} |", flush=True)
+            figures = f"{seconds:.3f} | {baseline:.3f} | {seconds / baseline:.2f} | {target}"
+            print(f"| {work} | {figures} | {verdict}{remark} |", flush=True)
         print("\nSlowest refusal: {:.1f} s, for {}".format(*slowest(extremes.REFUSED, 1, scratch)))
         print("Slowest large input: {:.1f} s, for {}".format(*slowest(extremes.ACCEPTED, 0, scratch)))
 
