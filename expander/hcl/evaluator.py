@@ -262,7 +262,11 @@ class Evaluation:
             case s.Unary(_, symbol):
                 return BOOL if symbol == "!" else NUMBER
             case s.Conditional(_, _, then, otherwise):
-                return unify([self._type_despite_errors(then), self._type_despite_errors(otherwise)]) or ANY
+                typed = [(branch, self._type_despite_errors(branch)) for branch in (then, otherwise)]
+                # A null takes the other branch's type, but a failure leaves it open.
+                if any(kind == ANY and not isinstance(s.unwrapped(branch), s.Literal) for branch, kind in typed):
+                    return ANY
+                return unify([kind for _, kind in typed]) or ANY
             case s.TupleOf(_, items):
                 return Type("tuple", tuple(map(self._type_despite_errors, items)))
             case s.ObjectOf(_, items) if all(s.key_name(item.key) for item in items):

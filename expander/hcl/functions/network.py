@@ -51,9 +51,9 @@ def _cidrnetmask(prefix: str) -> str:
 @function("cidrsubnet", STRING, NUMBER, NUMBER, returns=STRING)
 def _cidrsubnet(prefix: str, bits: Number, number: Number) -> str | Unknown:
     network = _network(prefix)
+    length, size = _extended(network, max(bits, 0), 0)
     if number < 0 or bits < 0:
         return Unknown("cidrsubnet() of a negative number is not modelled", type=STRING)
-    length, size = _extended(network, bits, 0)
     if not isinstance(number, int) or not 0 <= number * size < network.num_addresses:
         raise BadArgument(f"{bits} new bits leave no room for this subnet number")
     return _subnet(network, number * size, length)
