@@ -125,7 +125,7 @@ NOT_RUN = _code("not-run", "note", "level",
     "A validator needs the cloud, or a metadata rule is of an unknown kind, so it was not run.",
     "expander works offline; set `skip: true` on a validator to silence this.")
 INVALID_TOPOLOGY = _code("invalid-topology", "error", "level",
-    "A topology is misspelt or is not a slice of this machine type. `-l` lowers it only if no count is needed, or "
+    "A topology is misspelt or is not a slice of this machine type. It is waived only if no count is needed, or "
     "one can still be worked out.", "Run `expander accelerator MACHINE_TYPE` for its shapes.")
 DOUBTFUL_TOPOLOGY = _code("doubtful-topology", "warning", "level",
     "A topology is counted, but GKE may refuse it.", "Run `expander accelerator MACHINE_TYPE` for the sure shapes.")

@@ -161,7 +161,7 @@ class Collector:
             return fault.severity
         if self._is_ignored(fault):
             return None
-        if fault.code.waiver == "level" and self.level != "ERROR":
+        if self._is_lowered(fault):
             return None if self.level == "IGNORE" else "note" if fault.severity == "note" else "warning"
         return fault.severity
 
@@ -195,6 +195,9 @@ class Collector:
         keys = "|".join(map(re.escape, self.secret_keys))
         return re.sub(rf"""((?<![\w.-])(?:{keys})["']? *[:=] *).*""", rf"\1{HIDDEN}", text)
 
+    def _is_lowered(self, fault: Fault) -> bool:
+        return fault.code.waiver == "level" and self.level != "ERROR"
+
     def _is_ignored(self, fault: Fault) -> bool:
         if fault.code.name in self._ignore:
             return True
@@ -207,8 +210,8 @@ class Collector:
         if any(one.source is span.source and one.start <= span.start < one.end for one in self.secret_spans):
             # A message about the inside of a secret would quote it.
             message, hint = f"{fault.code.meaning} The value is sensitive, so no more is shown.", fault.code.hint
-        if fault.firm and self._is_ignored(fault):
-            hint += " This error cannot be ignored."
+        if fault.firm and (self._is_ignored(fault) or self._is_lowered(fault)):
+            hint += " This error cannot be waived, since it leaves nothing sound to write."
         related = tuple(Place(at.source.name, at.line, at.column, self.hide(note)) for at, note in fault.related)
         where = (span.source.name, span.line, span.column)
         texts = self.hide(message), *where, self.hide(hint)

@@ -70,7 +70,8 @@ class DeviceRules:
         kinds: list[str | None] = [kind for kind in ("gpu", "tpu") if getattr(wanted, kind)]
         for kind in kinds or [None] * bool(vendor or wanted.min_count):
             least = wanted.min_count or 1
-            what = " ".join(filter(None, (f"at least {least}", vendor, kind.upper() if kind else "accelerator")))
+            noun = (kind.upper() if kind else "accelerator") + "s" * (least > 1)
+            what = " ".join(filter(None, (f"at least {least}", vendor, noun)))
             verdict = self._has(module, kind, vendor, least)
             if isinstance(verdict, Unknown):
                 self._tally.doubt(module.id, "requirement", wanted.span, verdict)

@@ -111,6 +111,8 @@ def _run(blueprint: Blueprint, options: Options) -> tuple[Analysis | None, Colle
         raise ValueError(f"there is no diagnostic code {unknown[0]!r}")
     if options.get("validation_level") not in (None, *LEVELS):
         raise ValueError(f"validation_level must be one of {', '.join(LEVELS)}")
+    if options.get("offline") and options.get("refresh"):
+        raise ValueError("offline and refresh cannot both be set")
     collector = Collector(ignore)
     name = blueprint.name if isinstance(blueprint, Text) else "<dict>" if isinstance(blueprint, Mapping) else blueprint
     try:

@@ -67,7 +67,8 @@ def create(blueprint: str, out: str, overwrite: bool, force: bool, only_check: b
         say("Kept a copy of each replaced or removed file that expander had not written:")
     for path in written.saved:
         say(f"  {written.folder / path}")
-    say(f"Wrote {written.folder} ({len(written.changed) + len(written.removed)} files changed). To deploy:")
+    changes = len(written.changed) + len(written.removed)
+    say(f"Wrote {written.folder} ({changes} file{'' if changes == 1 else 's'} changed). To deploy:")
     for line in ("", *written.commands.split("\n")[:-1]):
         say(line)
 

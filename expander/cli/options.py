@@ -57,6 +57,12 @@ def _codes(context: click.Context, parameter: click.Parameter, given: Given) -> 
     return names
 
 
+def _fetching(context: click.Context, parameter: click.Parameter, is_given: bool) -> bool:
+    if is_given and (context.params.get("offline") or context.params.get("refresh")):
+        raise click.UsageError("--offline and --refresh cannot be given together", context)
+    return is_given
+
+
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def apply(command: Command) -> Command:
         for option in reversed(options):
@@ -103,8 +109,8 @@ blueprint_options = _together(
         metavar="TAG",
         help="The Cluster Toolkit to fetch without a module root. [default: v1.95.0]",
     ),
-    click.option("--offline", is_flag=True, help="Fetch nothing; use only cached git sources."),
-    click.option("--refresh", is_flag=True, help="Fetch git sources again, even if cached."),
+    click.option("--offline", is_flag=True, callback=_fetching, help="Fetch nothing; use only cached git sources."),
+    click.option("--refresh", is_flag=True, callback=_fetching, help="Fetch git sources again, even if cached."),
     catalog_options,
 )
 blueprint_argument = click.argument("blueprint", type=PATH)

@@ -216,7 +216,8 @@ def _unescape(match: re.Match[str], base: int) -> str:
 
 
 def too_deep(at: int) -> limits.LimitExceeded:
-    return limits.LimitExceeded(f"the expression is nested deeper than the limit of {limits.EXPRESSION_DEPTH}", at)
+    message = f"the expression nests or chains its parts past the limit of {limits.EXPRESSION_DEPTH} levels"
+    return limits.LimitExceeded(message, at)
 
 
 def closing_parenthesis(text: str, position: int, end: int) -> int | None:

@@ -217,3 +217,9 @@ def test_autoprovisioning_limits_are_completed(project, limit, resource, maximum
 @pytest.mark.parametrize("limit", ["n2-standard-4", "a3-highgpu-8g, autoprovisioning_max_count: 12"])
 def test_an_autoprovisioning_limit_that_cannot_be_completed(project, limit):
     cluster(project, limit, " # <- invalid-autoscaling").assert_marked()
+
+
+@pytest.mark.parametrize("waiver", [{"validation_level": "WARNING"}, {"ignore": ["invalid-topology"]}])
+def test_a_topology_that_gives_no_count_says_why_it_is_not_waived(project, waiver):
+    (found,) = project.blueprint(pool("tpu_topology: 4X4X4")).check(**waiver).diagnostics
+    assert (found.code, found.severity, "cannot be waived" in found.hint) == ("invalid-topology", "error", True)

@@ -158,7 +158,7 @@ def test_a_comment_waives_one_finding(project, lines):
 
 def test_an_error_that_leaves_nothing_to_write_cannot_be_waived(project):
     (found,) = disk(project, "size: $(vars.nothing)").check(ignore=["unknown-variable"]).diagnostics
-    assert "cannot be ignored" in found.hint
+    assert "cannot be waived" in found.hint
 
 
 def test_null_takes_the_default_of_an_input_that_is_not_nullable(project):

@@ -97,7 +97,12 @@ def test_one_name_will_do_for_a_list(project):
 
 @pytest.mark.parametrize(
     ("options", "error"),
-    [({"var": {}}, TypeError), ({"ignore": ["x"]}, ValueError), ({"validation_level": "x"}, ValueError)],
+    [
+        ({"var": {}}, TypeError),
+        ({"ignore": ["x"]}, ValueError),
+        ({"validation_level": "x"}, ValueError),
+        ({"offline": True, "refresh": True}, ValueError),
+    ],
 )
 def test_a_programming_mistake_is_not_a_diagnostic(options, error):
     with pytest.raises(error):

@@ -43,6 +43,13 @@ def test_expand_writes_a_file_or_standard_output(project):
     assert (project.root / "expanded.yaml").read_text() == cli("expand", EXAMPLE, "-o", "-").stdout
 
 
+@pytest.mark.parametrize("flags", [("--offline", "--refresh"), ("--refresh", "--offline")])
+def test_offline_and_refresh_exclude_each_other(project, flags):
+    project.blueprint("- {id: a, source: ./echo}")
+    assert cli("check", BLUEPRINT, flags[0]).exit_code == 0
+    assert cli("check", BLUEPRINT, *flags).exit_code == 2
+
+
 def test_expand_does_not_replace_its_own_input(project):
     before = snapshot(project.blueprint("- {id: a, source: ./echo} # A comment.").root)
     assert cli("expand", BLUEPRINT, "-o", BLUEPRINT).exit_code == 2

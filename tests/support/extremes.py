@@ -66,6 +66,7 @@ REFUSED = {
     "tuples 100,000 deep": lambda: expression("[" * DEEP + "]" * DEEP),
     "templates 100,000 deep": lambda: expression('"${' * DEEP + "1" + '}"' * DEEP),
     "100,000 negations": lambda: expression("!" * DEEP + "true"),
+    "a chain of 200 operators": lambda: expression("1" + " + 1" * 200),
     "100,000 conditionals": lambda: expression("true ? 1 : " * DEEP + "1"),
     "a module's expression 100,000 deep": lambda: blueprint(module=f"{ECHO}locals {{ a = {'[' * DEEP}{']' * DEEP} }}"),
     "a module that calls itself": lambda: blueprint(module=ECHO + 'module "again" { source = "./" }'),
@@ -84,6 +85,7 @@ REFUSED = {
 }
 ACCEPTED = {
     "a regular expression that backtracks badly": lambda: expression(f'regexall("^(a+)+$", "{"a" * 5000}!")'),
+    "a chain of 140 operators": lambda: expression("false" + " || false" * 140),
     "a chain of 5,000 variables": lambda: variable_chain(5000),
     "a chain of 2,000 modules": lambda: module_chain(2000),
     "a chain of 5,000 locals": lambda: local_chain(5000),
