@@ -24,8 +24,7 @@ from expander.hcl.functions.encoding import from_json
 from expander.hcl.parser import parse_file
 from expander.hcl.printer import attributes
 from expander.hcl.values import FAILED, NULL, Null, Value, unknown_in
-from expander.modules.address import is_git, parse_address
-from expander.render.terraform import ARTIFACTS, EXPANDED_BLUEPRINT, inputs_name, literals
+from expander.render.terraform import ARTIFACTS, EXPANDED_BLUEPRINT, inputs_name, literals, packer_folder_for
 
 
 class _Deployment:
@@ -137,9 +136,9 @@ def import_inputs(group_folder: Path) -> Path | None:
     if not group.is_packer:
         return deployment.write(deployment.folder / inputs_name(group), values)
     module = group.modules[0]
-    below = parse_address(module.source.name).folder if module.source and is_git(module.source.name) else "."
+    folder = deployment.root / packer_folder_for(group, module.source.name if module.source else "")
     settings = _packer_settings(deployment, module, {needed[name]: value for name, value in values.items()})
-    return deployment.write(deployment.folder / module.id / below / inputs_name(group), settings)
+    return deployment.write(folder / inputs_name(group), settings)
 
 
 def _not_exported(deployment: _Deployment, node: Node, home: str, has_others: bool) -> Fault:

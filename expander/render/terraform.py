@@ -10,6 +10,7 @@ from expander.graph.wiring import WiredModule
 from expander.hcl import syntax as s
 from expander.hcl.printer import literal
 from expander.hcl.values import Value, type_of
+from expander.modules.address import is_git, parse_address
 from expander.render.blueprint import expanded_blueprint
 from expander.render.environment import render
 
@@ -42,10 +43,15 @@ def commands(analysis: Analysis, folder: str) -> str:
 
 
 def packer_folder(layout: GroupLayout) -> str:
-    """Where Packer runs. A remote module brings its whole repository."""
-    module = layout.modules[0]
-    below = module.located.subfolder if module.located and module.located.origin == "git" else "."
-    return posixpath.normpath(f"{layout.group.name}/{module.id}/{below}")
+    located = layout.modules[0].located
+    assert located is not None
+    return packer_folder_for(layout.group, located.source)
+
+
+def packer_folder_for(group: Group, source: str) -> str:
+    """Where Packer runs, given the source in the expanded blueprint. A remote module brings its whole repository."""
+    below = parse_address(source).folder if is_git(source) else "."
+    return posixpath.normpath(f"{group.name}/{group.modules[0].id}/{below}")
 
 
 def inputs_file(layout: GroupLayout) -> str:

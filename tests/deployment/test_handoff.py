@@ -4,6 +4,7 @@ import pytest
 
 import expander
 from tests.support.project import BLUEPRINT, cli, codes
+from tests.support.repository import Repository
 
 VALUE = {"text": 'a "quoted" ${text}\n', "numbers": [1, 2.5], "none": None}
 SOURCE = "- {id: a, source: ./echo, settings: {value: $(vars.value)}}"
@@ -72,6 +73,22 @@ def test_packer_gets_known_settings_at_once_and_the_rest_on_import(project):
     path = expander.import_inputs("out/demo/g2")
     assert (path.name, path.read_text()) == ("img_inputs.auto.pkrvars.hcl", 'subnet = "base/net"\n')
     assert "packer build" in (project.deployment / "instructions.txt").read_text()
+
+
+@pytest.mark.parametrize("folder", ["images/v1", "images/latest"])
+def test_a_remote_packer_module_gets_its_inputs_where_it_is_built(project, tmp_path, folder):
+    repository = Repository(tmp_path / "repository")
+    repository.commit({"images/v1/image.pkr.hcl": IMAGE})
+    (repository.folder / "images/latest").symlink_to("v1")
+    repository.commit({})
+    source, settings = f"git::{repository.url}//{folder}", "{name: base, subnet: $(a.applied)}"
+    image = f"- {{id: img, source: '{source}', kind: packer, settings: {settings}}}"
+    written = project.blueprint(SOURCE, image, vars="value: 1").create()
+    project.write(OUTPUTS, 'applied_a = "net"\n')
+    home = expander.import_inputs("out/demo/g2").parent
+    assert home == project.deployment / "g2/img" / folder
+    assert (home / "defaults.auto.pkrvars.hcl").exists()
+    assert f"g2/img/{folder}" in written.commands
 
 
 @pytest.mark.parametrize("command", ["export-outputs", "import-inputs"])
