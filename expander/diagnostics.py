@@ -249,6 +249,10 @@ def failure(*faults: Fault) -> ExpanderError:
     return ExpanderError(collector.diagnostics())
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def did_you_mean(word: str, choices: Iterable[str], count: int = 1) -> str:
     """A hint naming the nearest choices, or "" if none is near."""
     from difflib import get_close_matches

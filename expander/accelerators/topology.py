@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from expander import codes, limits
-from expander.diagnostics import Fault
+from expander.diagnostics import Fault, counted
 
 Shape = tuple[int, ...]
 _TOPOLOGY = re.compile(r"[1-9][0-9]*(?:x[1-9][0-9]*){1,2}")
@@ -79,7 +79,7 @@ def _judge(text: str, shape: Shape, shapes: Shapes) -> tuple[codes.Code, str] | 
     if len(shape) != dimensions and not (shapes.tolerates_2d and len(shape) == 2):
         return invalid, f"its slices are {dimensions}D"
     if chips > (largest := max([shapes.max_cubes * _CUBE_CHIPS, *map(math.prod, listed)])):
-        return invalid, f"its largest has {largest} chip{'s' * (largest != 1)}"
+        return invalid, f"its largest has {counted(largest, 'chip')}"
     if len(shape) != dimensions:
         return doubtful, "GKE lists only 3D shapes for it"
     if not shapes.max_cubes:

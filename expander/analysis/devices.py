@@ -6,7 +6,7 @@ from expander import codes
 from expander.analysis.pools import ATTACHED, MACHINE, Attached, Pools, is_pool
 from expander.analysis.tally import Tally
 from expander.blueprint.model import Requirement
-from expander.diagnostics import Collector, Fault
+from expander.diagnostics import Collector, Fault, counted
 from expander.graph.wiring import WiredModule
 from expander.hcl.values import Unknown
 
@@ -70,8 +70,8 @@ class DeviceRules:
         kinds: list[str | None] = [kind for kind in ("gpu", "tpu") if getattr(wanted, kind)]
         for kind in kinds or [None] * bool(vendor or wanted.min_count):
             least = wanted.min_count or 1
-            noun = (kind.upper() if kind else "accelerator") + "s" * (least > 1)
-            what = " ".join(filter(None, (f"at least {least}", vendor, noun)))
+            noun = kind.upper() if kind else "accelerator"
+            what = "at least " + counted(least, f"{vendor} {noun}" if vendor else noun)
             verdict = self._has(module, kind, vendor, least)
             if isinstance(verdict, Unknown):
                 self._tally.doubt(module.id, "requirement", wanted.span, verdict)

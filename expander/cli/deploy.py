@@ -49,6 +49,8 @@ def expand(blueprint: str, out: str, **options: Any) -> None:
 @blueprint_options
 def create(blueprint: str, out: str, overwrite: bool, force: bool, only_check: bool, **options: Any) -> None:
     """Write the deployment folder."""
+    from expander.diagnostics import counted
+
     expansion = expanded(blueprint, options)
     if only_check:
         difference = expansion.diff(out)
@@ -68,7 +70,7 @@ def create(blueprint: str, out: str, overwrite: bool, force: bool, only_check: b
     for path in written.saved:
         say(f"  {written.folder / path}")
     changes = len(written.changed) + len(written.removed)
-    say(f"Wrote {written.folder} ({changes} file{'' if changes == 1 else 's'} changed). To deploy:")
+    say(f"Wrote {written.folder} ({counted(changes, 'file')} changed). To deploy:")
     for line in ("", *written.commands.split("\n")[:-1]):
         say(line)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from expander.codes import CODES
-from expander.diagnostics import Diagnostic, Place
+from expander.diagnostics import Diagnostic, Place, counted
 
 if TYPE_CHECKING:
     from expander.analysis.tally import Summary
@@ -45,22 +45,18 @@ def as_text(found: Diagnostic) -> str:
     return "\n".join([*lines, f"  hint: {printable(found.hint)}"]) + "\n"
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def summary_text(diagnostics: Sequence[Diagnostic], summary: "Summary", blueprints: int, verbose: bool) -> str:
     lines = [
         printable(f"undecided: {one.module}: {one.rule}: {one.place.message} ({_where(one.place)})")
         for one in (summary.undecided if verbose else ())
     ]
-    counts = (_counted(sum(one.severity == name for one in diagnostics), name) for name in ("error", "warning"))
-    lines.append(f"Checked {_counted(blueprints, 'blueprint')}: {', '.join(counts)}.")
+    counts = (counted(sum(one.severity == name for one in diagnostics), name) for name in ("error", "warning"))
+    lines.append(f"Checked {counted(blueprints, 'blueprint')}: {', '.join(counts)}.")
     more = " (--verbose lists them)" if summary.undecided and not verbose else ""
     lines.append(f"Rules: {summary.passed} passed, {summary.failed} failed, {len(summary.undecided)} undecided{more}.")
     if summary.remote_calls:
         lines.append(
-            f"Not read: the rules inside {_counted(summary.remote_calls, 'remote module')} that the modules call."
+            f"Not read: the rules inside {counted(summary.remote_calls, 'remote module')} that the modules call."
         )
     if summary.not_run:
         lines.append(printable(f"Not run, as they need the cloud: {', '.join(summary.not_run)}."))

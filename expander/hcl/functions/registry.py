@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
+from expander.diagnostics import counted
 from expander.hcl.conversion import ConversionError, convert
 from expander.hcl.scope import Scope
 from expander.hcl.syntax import HclError
@@ -44,7 +45,7 @@ class Function(NamedTuple):
     def call(self, arguments: list[Value], run: Run) -> Value:
         fixed = len(self.parameters)
         if len(arguments) < fixed or (len(arguments) > fixed and self.rest is None):
-            wanted = f"{'at least ' if self.rest else ''}{fixed} argument{'' if fixed == 1 else 's'}"
+            wanted = f"{'at least ' if self.rest else ''}{counted(fixed, 'argument')}"
             raise HclError(f"{self.name}() takes {wanted}, not {len(arguments)}")
         unknown: Unknown | None = None
         for position, argument in enumerate(arguments):
