@@ -52,8 +52,15 @@ def write(analysis: Analysis, root: Path, *, overwrite: bool, force: bool) -> Wr
     except OSError as error:
         message = f"cannot write the deployment: {error.strerror or error}"
         raise Fault(codes.WRITE_FAILED, message, whole_file(error.filename2 or error.filename or root)) from None
-    changes, warnings = (tuple(found.write), tuple(found.remove), saved), failure(*found.warnings).diagnostics
-    return Written(root, *changes, found.removed_groups, warnings, commands(analysis, str(root)))
+    return Written(
+        folder=root,
+        changed=tuple(found.write),
+        removed=tuple(found.remove),
+        saved=saved,
+        removed_groups=found.removed_groups,
+        diagnostics=failure(*found.warnings).diagnostics,
+        commands=commands(analysis, str(root)),
+    )
 
 
 def _refuse_if_needed(root: Path, found: Plan, overwrite: bool, force: bool) -> None:

@@ -68,11 +68,10 @@ def plan(root: Path, contents: Contents, groups: Groups, *, force: bool) -> Plan
     objections = [*missing_copies(root, contents), *_stale_inputs(root, contents)]
     warnings = [*contents.left_out, *(strays(root, contents) if is_adopted else ())]
     found = Plan(before, after, [], [], [], removed_groups, objections, warnings)
-    found.write.extend([] if os.path.lexists(root / GITIGNORE) else [GITIGNORE])
-    for name, state in removed_groups.items() if not force else ():
-        whereabouts = f"whose state is in {state}" if state else "and its folder holds no state"
-        message = f"the blueprint no longer has the group `{name}`, {whereabouts}"
-        found.objections.append(Fault(codes.GROUP_REMOVED, message, whole_file(root / name)))
+    if not os.path.lexists(root / GITIGNORE):
+        found.write.append(GITIGNORE)
+    if not force:
+        found.objections.extend(_group_removed(root, name, state) for name, state in removed_groups.items())
     if before:
         owned = before.files = _moved_files(root, owned, removed_groups, groups.keys() - before.groups.keys()) | owned
 
@@ -112,6 +111,12 @@ def _removed_groups(root: Path, before: Groups, after: Groups) -> Iterator[tuple
         if name not in after or (after[name].get("packer") and not facts.get("packer")):
             has_state = any((root / name).rglob("*.tfstate")) or any((root / name).rglob("packer-manifest.json"))
             yield name, facts.get("state") or (str(root / name) if has_state else "")
+
+
+def _group_removed(root: Path, name: str, state: str) -> Fault:
+    whereabouts = f"whose state is in {state}" if state else "and its folder holds no state"
+    message = f"the blueprint no longer has the group `{name}`, {whereabouts}"
+    return Fault(codes.GROUP_REMOVED, message, whole_file(root / name))
 
 
 def _moved_files(root: Path, owned: dict[str, list[str]], old: Collection[str], new: set[str]) -> dict[str, list[str]]:
